@@ -1,0 +1,1 @@
+"""One module for each subcommand of ``regwidgets`` that works on a course folder."""
