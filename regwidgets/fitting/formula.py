@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from keyword import iskeyword
 from typing import Any
 
 import formulaic
@@ -72,10 +73,14 @@ class Formula:
         return f"{_typed(self.outcome)} ~ {' + '.join(terms) or '1'}"
 
 
+def _quoted(name: str) -> str:
+    return name if name.isidentifier() and not iskeyword(name) else f"`{name}`"
+
+
 def _typed(factor: Factor) -> str:
     if not factor.is_column:
         return factor.label if re.match(r"[\w.]+\(", factor.label) else f"{{{factor.label}}}"
-    name = factor.label if factor.label.isidentifier() else f"`{factor.label}`"
+    name = _quoted(factor.label)
     return f"C({name})" if factor.uses[0].as_groups else name
 
 
@@ -85,6 +90,8 @@ def parse(text: str, columns: tuple[str, ...]) -> Formula:
     limits.require_at_most(
         len(text), limits.MAX_FORMULA_LENGTH, "characters in a formula", "Use fewer terms."
     )
+    # formulaic restores backticks by text replacement, which turns exp(`x`) into e`x`p(`x`).
+    text = re.sub("`([^`]*)`", lambda match: _quoted(match[1]), text)
     parser = DefaultFormulaParser()
     try:
         if "*" in text or "^" in text or ":" in text or "/" in text:
@@ -132,7 +139,7 @@ def _most_terms(node: Any, n_columns: int) -> int:
             base, power = node.args
             if sizes[0] == 1 or not str(power).isdigit():
                 name = "x" if isinstance(base, types.ASTNode) else str(base)
-                name = name if name.isidentifier() or "(" in name else f"`{name}`"
+                name = name if "(" in name else _quoted(name)
                 power = 2 if isinstance(power, types.ASTNode) else power
                 raise ModelError(
                     f"In a formula, {node.operator.symbol} crosses terms and does not raise to a "

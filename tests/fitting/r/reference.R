@@ -1,6 +1,7 @@
 # Writes reference.csv, which test_against_r.py reads. Needs R with the car package.
 # From this folder: Rscript reference.R
 suppressMessages(library(car))
+invisible(Sys.setlocale("LC_COLLATE", "C")) # sort group names as Python does
 
 # data set | formula in regwidgets | formula in R, if it differs | terms for the nested F-test
 cases <- read.table(sep = "|", strip.white = TRUE, quote = "", col.names = c(
