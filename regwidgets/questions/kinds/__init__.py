@@ -1,0 +1,1 @@
+"""The built-in kinds of question, one module a topic."""
