@@ -1,0 +1,1 @@
+"""Grade a class: rebuild each notebook, run it confined, judge it outside, and report."""

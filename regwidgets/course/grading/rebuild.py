@@ -1,0 +1,195 @@
+"""Build the notebook that is graded: the instructor's cells, with the student's own among them."""
+
+import ast
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from regwidgets.course.grading import syntax
+from regwidgets.course.grading.matching import Matching, is_stub, match
+from regwidgets.course.grading.notebooks import Cell
+from regwidgets.course.grading.plan import Plan, Slot, is_check
+
+
+@dataclass(frozen=True, eq=False)
+class Piece:
+    """A cell of the rebuilt notebook. ``cell`` is None where the text is the instructor's."""
+
+    slot: Slot | None
+    cell: Cell | None = None
+
+    @property
+    def is_code(self) -> bool:
+        if self.slot:
+            return self.slot.is_code
+        return self.cell is not None and self.cell.kind == "code"
+
+    @property
+    def label(self) -> str:
+        if self.slot and self.slot.grade_id:
+            return self.slot.grade_id
+        source = self.cell.source if self.cell else self.slot.cell.source if self.slot else ""
+        first_line = source.strip().partition("\n")[0]
+        return f"that starts {first_line[:40]!r}"
+
+    @property
+    def is_blank(self) -> bool:
+        return self.cell is None or (self.slot is not None and is_stub(self.slot, self.cell))
+
+
+@dataclass
+class Rebuilt:
+    """The notebook in the assignment's order and, if that differs, in the student's.
+
+    ``notes`` are repairs and ``doubts`` are guesses. ``risks`` matter only if marks are lost.
+    """
+
+    pieces: list[Piece]
+    other_order: list[Piece] | None = None
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+    risks: list[str] = field(default_factory=list)
+
+
+def rebuild(plan: Plan, cells: list[Cell]) -> Rebuilt:
+    matching = match(plan, cells)
+    rebuilt = Rebuilt([], notes=matching.notes, doubts=matching.doubts)
+    at_position = {at: [Piece(None, matching.cells[at])] for at in matching.own()}
+    for at, slot in matching.spare.items():
+        at_position[at] = _additions(plan, slot, matching.cells[at])
+    loose = sorted(at_position)
+    for slot, at in matching.filled.items():
+        at_position[at] = _fill(plan, slot, matching.cells[at])
+
+    before, after = _anchor(plan, matching, loose)
+    for slot in plan.slots:
+        positions = [*before[slot], matching.filled.get(slot), *after[slot]]
+        for place in positions:
+            rebuilt.pieces += [Piece(slot)] if place is None else at_position[place]
+    as_left = [piece for at in sorted(at_position) for piece in at_position[at]]
+    kept = set(as_left)
+    if _code(as_left) != _code([piece for piece in rebuilt.pieces if piece in kept]):
+        rebuilt.notes.append("Cells were put back in the assignment's order.")
+        rebuilt.other_order = _with_restored(as_left, rebuilt.pieces)
+    _describe(plan, matching, rebuilt)
+    return rebuilt
+
+
+def _code(pieces: list[Piece]) -> list[Piece]:
+    return [piece for piece in pieces if piece.is_code]
+
+
+def _fill(plan: Plan, slot: Slot, cell: Cell) -> list[Piece]:
+    if slot.role in ("locked", "test"):
+        added = _additions(plan, slot, cell)
+        return [*added, Piece(slot)] if slot.test else [Piece(slot), *added]
+    if slot.role == "free" and (cell.kind == "code") != slot.is_code:
+        changed = syntax.same_text(cell.source) != slot.text
+        return [Piece(slot), Piece(None, cell)] if changed else [Piece(slot)]
+    if slot.role == "free" and syntax.same_text(cell.source) == slot.text:
+        return [Piece(slot)]
+    if slot.is_code and cell.kind != "code":
+        cell = Cell("code", re.sub(r"^```\w*$", "", cell.source, flags=re.MULTILINE))
+    return [Piece(slot, cell)]
+
+
+def _additions(plan: Plan, slot: Slot, cell: Cell) -> list[Piece]:
+    """What a student typed into a locked cell, which editors other than Jupyter allow."""
+    if syntax.same_text(cell.source) == slot.text:
+        return []
+    if not slot.is_code:
+        given = set(slot.text.splitlines())
+        lines = [line for line in cell.source.splitlines() if line.rstrip() not in given]
+        text = "\n".join(lines).strip()
+        return [Piece(None, Cell(cell.kind, text, attachments=cell.attachments))] if text else []
+    ours, theirs = syntax.parse(slot.cell.source), syntax.parse(cell.source)
+    if ours is None or theirs is None:
+        return []
+    given = {ast.dump(statement) for statement in ours.body}
+    added = [
+        ast.unparse(statement)
+        for statement in theirs.body
+        if not isinstance(statement, ast.Assert | ast.Pass)
+        and not is_check(statement, plan.source.sheet_name)
+        and ast.dump(statement) not in given
+        and not syntax.assigned(statement) & syntax.assigned(ours)
+    ]
+    return [Piece(None, Cell("code", "\n".join(added)))] if added else []
+
+
+def _anchor(
+    plan: Plan, matching: Matching, loose: list[int]
+) -> tuple[dict[Slot, list[int]], dict[Slot, list[int]]]:
+    """Tie each of the student's own cells to the slot that it goes before, or after."""
+    before: dict[Slot, list[int]] = defaultdict(list)
+    after: dict[Slot, list[int]] = defaultdict(list)
+    placed = sorted(matching.filled, key=matching.filled.__getitem__)
+    for at in loose:
+        above = next((slot for slot in reversed(placed) if matching.filled[slot] < at), None)
+        below = next((slot for slot in placed if matching.filled[slot] > at), None)
+        start = above.position + 1 if above else 0
+        end = below.position if below else len(plan.slots)
+        between = plan.slots[start:end]
+        if start <= end and not any(slot in matching.filled for slot in between):
+            # The cell may need a deleted set-up cell, and a deleted test may need the cell.
+            below = next((slot for slot in between if slot.test), below)
+            above = plan.slots[-1]
+        elif above and not (below and below.role == "answer"):
+            below = None  # The cells were moved. Preparation for an answer goes with it.
+        if below:
+            before[below].append(at)
+        else:
+            after[above or plan.slots[-1]].append(at)
+    return before, after
+
+
+def _with_restored(as_left: list[Piece], rebuilt: list[Piece]) -> list[Piece]:
+    """The student's order, with deleted set-up cells early and deleted tests last."""
+    pieces, kept, previous = list(as_left), set(as_left), -1
+    for piece in rebuilt:
+        if piece in kept:
+            previous = pieces.index(piece)
+        elif piece.slot and piece.slot.test:
+            pieces.append(piece)
+        else:
+            previous += 1
+            pieces.insert(previous, piece)
+    return pieces
+
+
+def _describe(plan: Plan, matching: Matching, rebuilt: Rebuilt) -> None:
+    filled = {slot: matching.cells[at] for slot, at in matching.filled.items()}
+    missing = [
+        slot for slot in plan.slots if slot not in filled and (slot.grade_id or slot.is_code)
+    ]
+    edited = [
+        slot
+        for slot, cell in filled.items()
+        if slot.role in ("locked", "test") and syntax.same_text(cell.source) != slot.text
+    ]
+    repairs = {
+        "Deleted cells were restored": missing,
+        "Edited read-only cells were restored": edited,
+        "Cells were changed back to their own type": [
+            slot for slot, cell in filled.items() if slot.is_code != (cell.kind == "code")
+        ],
+    }
+    for repair, slots in repairs.items():
+        if slots:
+            rebuilt.notes.append(f"{repair}: {', '.join(slot.label for slot in slots)}.")
+    for slot in edited:
+        settings = syntax.worksheet_settings(filled[slot].source) if slot.makes_worksheet else []
+        if settings and settings != syntax.worksheet_settings(slot.cell.source):
+            rebuilt.risks.append(
+                "The notebook's worksheet differs from the assignment's, so the student may have "
+                "worked on other rows."
+            )
+    other_text = any(
+        piece.cell and not piece.is_code and not (piece.slot and piece.slot.role == "written")
+        for piece in rebuilt.pieces
+    )
+    for slot in plan.slots:
+        if slot.role == "written" and slot.is_marked and matching.is_blank(slot) and other_text:
+            rebuilt.doubts.append(
+                f"The written answer {slot.label} is blank, but the student wrote text elsewhere."
+            )

@@ -1,0 +1,1 @@
+"""The files that a learning management system hands out and takes back."""

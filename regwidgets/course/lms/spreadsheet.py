@@ -1,0 +1,53 @@
+"""CSV as people save it, and CSV that is safe to open in a spreadsheet."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from regwidgets.errors import CourseError
+
+MAX_BYTES = 20_000_000
+NUMBER = re.compile(r"[+-]?\d+(?:[.,]\d+)?")
+Rows = list[list[str]]
+
+
+def readings(path: Path) -> Iterator[Rows]:
+    """The file's non-empty rows under each separator in turn, for the caller to recognise."""
+    if not path.is_file():
+        raise CourseError(f"{path} is not a file. Give the CSV that the LMS exported.")
+    if path.stat().st_size > MAX_BYTES:
+        raise CourseError(f"{path} is over {MAX_BYTES:,} bytes, too large to be a roster.")
+    text = from_bytes(path.read_bytes()).best()
+    if text is None:
+        raise CourseError(f"{path} is not a text file. Save it as CSV and give that.")
+    for separator in ",;\t|":
+        lines = io.StringIO(str(text), newline="")
+        try:
+            rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t"))
+        except csv.Error:
+            continue
+        yield [[cell.strip() for cell in row] for row in rows if any(map(str.strip, row))]
+
+
+def to_csv(rows: Iterable[Iterable[str | float | None]]) -> str:
+    """CSV in which no text can be taken for a formula."""
+    out = io.StringIO()
+    csv.writer(out).writerows([_as_cell(value) for value in row] for row in rows)
+    return out.getvalue()
+
+
+def format_marks(value: float) -> str:
+    return f"{value:.4f}".rstrip("0").rstrip(".")
+
+
+def _as_cell(value: str | float | None) -> str:
+    if value is None:
+        return ""
+    if not isinstance(value, str):
+        return format_marks(value)
+    formula = value.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{value}" if formula and value != "-" and not NUMBER.fullmatch(value) else value
