@@ -21,15 +21,19 @@ class AddedVariable:
     slope: float
 
 
+def residual_weights(solution: Solution, column: int) -> np.ndarray:
+    """The combination of the basis that is left of one predictor, given the others."""
+    # A coefficient is a weighted sum of the outcomes. The weights are the predictor's residuals
+    # divided by their sum of squares, so the residuals can be read back from them.
+    weights = solution.from_basis[column]
+    return weights / (weights @ weights)
+
+
 def added_variable(
     solution: Solution, column: int, index: pd.Index, names: tuple[str, str]
 ) -> AddedVariable:
     """Residualise the coefficient at position `column`, and the outcome, with no further fit."""
-    # A coefficient is a weighted sum of the outcomes. The weights are the predictor's residuals
-    # divided by their sum of squares, so the residuals can be read back from them.
-    weights = solution.from_basis[column]
-    length = np.linalg.norm(weights)
-    x = solution.basis @ (weights / length) / length
+    x = solution.basis @ residual_weights(solution, column)
     slope = float(solution.coefficients[column])
     y = solution.residuals + slope * x
     return AddedVariable(

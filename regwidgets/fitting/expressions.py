@@ -18,7 +18,7 @@ _INVERSES: dict[str, Callable[[float], float]] = {
     "log2": np.exp2,
     "log10": lambda value: np.power(10.0, value),
     "exp": np.log,
-    "sqrt": np.square,
+    "sqrt": lambda value: value**2 if value >= 0 else np.nan,
 }
 
 

@@ -234,10 +234,7 @@ class Model:
             raise ModelError(f"of must be 'row' or 'mean', not {of!r}.")
         frame, fit = as_frame(data), self._solution
         columns = self._design.encode_new(frame)
-        # Measured from the means, a prediction keeps its digits when a predictor is huge.
-        located = fit.locate(columns)
-        centre = self._design.y.mean() * self.has_intercept
-        prediction = centre + located @ ((self._design.y - centre) @ fit.basis)
+        prediction, located = fit.predict(columns), fit.locate(columns)
         spread = np.sqrt(fit.variance * (np.sum(located**2, axis=1) + (of == "row")))
         margin = inference.t_critical(fit.df_residual, level) * spread
         return pd.DataFrame(

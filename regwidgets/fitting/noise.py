@@ -5,6 +5,8 @@ factorisation. The stripped columns stand at right angles, so each takes its own
 residuals, and running sums of those bites give every model along the path.
 """
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 from scipy import special
@@ -25,17 +27,30 @@ def noise_columns(n_rows: int, count: int, seed: int) -> np.ndarray:
     return generator.standard_normal((count, n_rows)).T
 
 
+def noise_names(count: int, taken: Collection[str]) -> list[str]:
+    """Names for the noise columns that differ from those `taken`."""
+    stem = "noise_"
+    while any(name.startswith(stem) for name in taken):
+        stem += "_"
+    return [f"{stem}{number + 1}" for number in range(count)]
+
+
 def most_noise(solution: Solution) -> int:
     """How many columns can be added: all but one residual degree of freedom, within the limits."""
     n_rows = len(solution.residuals)
     return min(solution.df_residual - 1, limits.MAX_COLUMNS, limits.MAX_CELLS // n_rows)
 
 
+def default_noise(solution: Solution) -> int:
+    """How many columns to add if nobody says: never more than two thirds of the room."""
+    return min(DEFAULT_NOISE, 2 * solution.df_residual // 3, most_noise(solution))
+
+
 def noise_path(solution: Solution, max_noise: int | None, seed: int) -> pd.DataFrame:
     """Describe the fit with 0 to `max_noise` noise columns; see `Model.noise_path`."""
     n_rows = len(solution.residuals)
     if max_noise is None:
-        max_noise = min(DEFAULT_NOISE, 2 * solution.df_residual // 3, most_noise(solution))
+        max_noise = default_noise(solution)
     max_noise = limits.whole_number("max_noise", max_noise, 0)
     if max_noise >= solution.df_residual:
         raise ModelError(

@@ -30,7 +30,8 @@ ROUNDING = 1e-14
 class Solution:
     """A least-squares fit on arrays. With an intercept, it is the first coefficient.
 
-    `basis` is Q and `triangle` is R, both of the centred columns; `means` is what was subtracted.
+    `basis` is Q and `triangle` is R, both of the centred columns; `means` is what was subtracted,
+    and `at_means` is the prediction there.
     """
 
     coefficients: np.ndarray
@@ -40,6 +41,7 @@ class Solution:
     basis: np.ndarray
     triangle: np.ndarray
     means: np.ndarray
+    at_means: float
 
     def __post_init__(self) -> None:
         for array in (self.coefficients, self.residuals, self.basis, self.triangle, self.means):
@@ -88,6 +90,10 @@ class Solution:
         """The diagonal of the hat matrix QQᵀ: how hard each row pulls its own fitted value."""
         return np.einsum("ij,ij->i", self.basis, self.basis)
 
+    def predict(self, columns: np.ndarray) -> np.ndarray:
+        """Predict new rows. Measured from the means, a huge predictor costs no digits."""
+        return self.at_means + (columns - self.means) @ self.coefficients[int(self.intercept) :]
+
     def locate(self, columns: np.ndarray) -> np.ndarray:
         """Express new rows of the original columns in the basis Q."""
         centred = _with_ones(columns - self.means, self.intercept)
@@ -133,14 +139,15 @@ def least_squares(
 
     on_basis = OLS(centred_y, basis, hasconst=False).fit()
     coefficients = solve_triangular(triangle, on_basis.params, check_finite=False)
+    at_means = float(y_mean + coefficients[0]) if intercept else 0.0
     if intercept:
-        coefficients[0] += y_mean - means @ coefficients[1:]
+        coefficients[0] = at_means - means @ coefficients[1:]
     residuals = on_basis.resid
     if np.linalg.norm(residuals) <= noise_floor:
         # An exact fit. Left in, the rounding would pass for data in the t and p values.
         residuals = np.zeros(n_rows)
     tss = float(n_rows * centred_y.var() if intercept else y @ y)
-    return Solution(coefficients, residuals, tss, intercept, basis, triangle, means)
+    return Solution(coefficients, residuals, tss, intercept, basis, triangle, means, at_means)
 
 
 def _with_ones(columns: np.ndarray, intercept: bool) -> np.ndarray:

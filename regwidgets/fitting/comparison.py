@@ -1,0 +1,29 @@
+"""A model beside a smaller one that keeps to the hierarchy principle."""
+
+from dataclasses import dataclass
+
+from regwidgets.errors import ModelError
+from regwidgets.fitting.f_test import FTest
+from regwidgets.fitting.model import Model
+from regwidgets.fitting.names import listing
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """The full and the reduced model on the same rows. With nothing dropped there is no test."""
+
+    model: Model
+    reduced: Model
+    test: FTest | None
+
+
+def compare_without(model: Model, drop: list[str]) -> Comparison:
+    """Compare `model` with itself less the terms in `drop`."""
+    for term in drop:
+        if kept := [name for name in model.built_on(term) if name not in drop]:
+            raise ModelError(
+                f"The hierarchy principle: a model with {listing(kept)} keeps {term} too, or its "
+                "fit would depend on where zero lies or on the reference group. "
+                f"Take {listing(kept)} out first, and put {term} in first."
+            )
+    return Comparison(model, model.without(drop), model.f_test(drop) if drop else None)

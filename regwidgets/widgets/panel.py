@@ -1,0 +1,156 @@
+"""A bqplot figure with its caption, and the few kinds of mark that the widgets draw."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import bqplot as bq
+import ipywidgets as ipw
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regwidgets.widgets import theme
+from regwidgets.widgets.kit import Kit
+from regwidgets.widgets.scene import Scene
+
+Range = tuple[float, float]
+EMPTY = np.array([], dtype=float)
+
+
+def floats(values: ArrayLike) -> np.ndarray:
+    """Coordinates as bqplot needs them: with integers it would snap drags and wrap large values."""
+    return np.asarray(values, dtype=float)
+
+
+def spaced(values: ArrayLike, run: int = 1) -> np.ndarray:
+    """Put a gap after every `run` values, so that one path draws separate dots or strokes."""
+    pieces = floats(values).reshape(-1, run)
+    return np.column_stack([pieces, np.full(len(pieces), np.nan)]).ravel()
+
+
+def around(*arrays: ArrayLike, margin: float = 0.08) -> Range:
+    """A range that holds all the values, with some air."""
+    values = np.concatenate([np.ravel(floats(array)) for array in arrays])
+    low, high = float(np.nanmin(values)), float(np.nanmax(values))
+    air = margin * (high - low) or abs(high) / 10 or 1.0
+    return low - air, high + air
+
+
+def _ticks(low: float, high: float) -> np.ndarray:
+    """Up to six round numbers: bqplot's own ten would collide at this font size."""
+    rough = (high - low) / 5.5
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = unit * next(multiple for multiple in (1, 2, 2.5, 5, 10) if multiple * unit >= rough)
+    return step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
+
+
+class Panel:
+    """One figure. Marks are made once, back to front, before `finish`; then only assigned to.
+
+    With `shifted`, the axes have scales of their own, and can count from another origin than the
+    marks do. bqplot cannot animate a line through a change of scale, and this avoids one.
+    """
+
+    def __init__(self, kit: Kit, *classes: str, left: int = 70, shifted: bool = False) -> None:
+        self._kit, self._classes, self._left = kit, classes, left
+        self.scales = {name: self._scale() for name in "xy"}
+        self.axes = {
+            name: kit.keep(
+                bq.Axis(
+                    scale=self._scale() if shifted else self.scales[name],
+                    side=side,
+                    grid_lines="none",
+                    label_offset=f"{offset}px",
+                )
+            )
+            for name, side, offset in (
+                ("x", "bottom", 40),
+                ("y", "left", left - 16),
+            )
+        }
+        self._marks: list[bq.Mark] = []
+        self.caption = kit.readout("caption")
+
+    def _scale(self) -> bq.LinearScale:
+        return self._kit.keep(bq.LinearScale(min=0, max=1, allow_padding=False))
+
+    def _add(self, kind: type, colour: str, **traits: Any) -> Any:
+        mark = kind(
+            scales=self.scales, colors=[colour], preserve_domain={"x": True, "y": True}, **traits
+        )
+        self._marks.append(self._kit.keep(mark))
+        return mark
+
+    def line(self, colour: str, width: float = 4, style: str = "solid", **traits: Any) -> bq.Lines:
+        """Add a line, or with a table of heights several."""
+        return self._add(bq.Lines, colour, stroke_width=width, line_style=style, **traits)
+
+    def dots(self, colour: str, size: float, opacity: float = 1) -> bq.Lines:
+        """Add points that need no mouse. Give it `spaced` coordinates.
+
+        They are one path with round ends, which the browser redraws far faster than a scatter's
+        three elements for each point.
+        """
+        return self.line(colour, size, opacities=[opacity])
+
+    def area(self, colour: str, opacity: float, **traits: Any) -> bq.Lines:
+        """Add a filled outline."""
+        fill = {"fill": "inside", "fill_colors": [colour], "fill_opacities": [opacity]}
+        return self.line(colour, 0, close_path=True, **fill, **traits)
+
+    def points(
+        self, colour: str, shape: str = "circle", size: int = 80, **traits: Any
+    ) -> bq.Scatter:
+        """Add points with a shape."""
+        return self._add(bq.Scatter, colour, marker=shape, default_size=size, **traits)
+
+    def words(self, align: str = "middle", **traits: Any) -> bq.Label:
+        """Add text at places in the plot."""
+        style = {"default_size": 16, "font_weight": "normal", "text": np.array([], dtype=str)}
+        return self._add(bq.Label, theme.INK, align=align, **(style | traits))
+
+    def finish(self) -> "Panel":
+        """Make the figure from the marks so far."""
+        unit = self._scale()
+        self.figure = self._kit.make(
+            bq.Figure,
+            marks=self._marks,
+            axes=list(self.axes.values()),
+            scale_x=unit,
+            scale_y=unit,
+            padding_y=0,
+            fig_margin={"top": 8, "bottom": 48, "left": self._left, "right": 18},
+            display_toolbar=False,
+        )
+        children = [self.figure, self.caption]
+        self.box = self._kit.make(ipw.VBox, "rw-panel", *self._classes, children=children)
+        return self
+
+    def axis(self, scene: Scene, name: str, label: str, limits: Range, origin: float = 0) -> None:
+        """Give the axis `name` its label and range. Its numbers are the marks' plus `origin`."""
+        low, high = limits[0] + origin, limits[1] + origin
+        scene.set(self.scales[name], min=limits[0], max=limits[1])
+        scene.set(self.axes[name].scale, min=low, max=high)
+        large = max(abs(low), abs(high)) >= 1e5
+        shape = ".13~s" if large else ".4~e" if high - low < 1e-4 else ",.10~g"
+        scene.set(self.axes[name], label=label, tick_values=_ticks(low, high), tick_format=shape)
+
+    def bar_names(self, scene: Scene, names: Sequence[str]) -> None:
+        """Name the places 0, 1, 2... of the vertical axis, from the top down."""
+        scene.set(self.scales["y"], min=len(names) - 0.5, max=-0.5)
+        longest = self._left // 9
+        short = [name if len(name) <= longest else f"{name[: longest - 1]}…" for name in names]
+        places = floats(range(len(names)))
+        scene.set(self.axes["y"], tick_values=places, tick_labels=dict(enumerate(short)))
+
+
+def bars(starts: ArrayLike, ends: ArrayLike, places: ArrayLike) -> dict[str, np.ndarray]:
+    """Coordinates of horizontal bars, for a thick line in a panel of class ``rw-bars``."""
+    starts, ends, places = np.broadcast_arrays(floats(starts), floats(ends), floats(places))
+    places = np.where(np.isnan(ends), np.nan, places)
+    return {"x": spaced(np.column_stack([starts, ends]), 2), "y": spaced(np.repeat(places, 2), 2)}
+
+
+def words(x: ArrayLike, y: ArrayLike, texts: Sequence[str]) -> dict[str, np.ndarray]:
+    """Values for a mark made by `Panel.words`."""
+    return {"x": floats(x), "y": floats(y), "text": np.array(texts, dtype=str)}

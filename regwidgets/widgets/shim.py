@@ -1,0 +1,136 @@
+"""The kernel's end of shim.js: it sends frames and coefficients ahead of the user's hand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from importlib.resources import files
+from typing import Any
+
+import anywidget
+import bqplot as bq
+import ipywidgets as ipw
+import numpy as np
+
+from regwidgets.fitting.held_fixed import Polynomial
+from regwidgets.widgets.panel import Range
+from regwidgets.widgets.scene import Masked, Scene, Target, resolved, same
+
+# Stands for the slope in a sentence that the browser completes.
+BLANK = "\0"
+
+
+@dataclass(frozen=True, eq=False)
+class DragView:
+    """One figure's answer to a drag. Each of `texts` has `BLANK` where its slope goes."""
+
+    polynomials: dict[str, Polynomial]
+    line: bq.Lines
+    ring: bq.Scatter
+    texts: dict[ipw.HTML, str]
+
+
+@dataclass(frozen=True, eq=False)
+class Drag:
+    """All that it takes to follow a drag of any drawn point."""
+
+    x: np.ndarray
+    y: np.ndarray
+    free: tuple[bool, bool]
+    bounds: tuple[Range, Range]
+    views: list[DragView]
+
+    def move(self, index: int, point: dict[str, float]) -> tuple[float, float]:
+        """How far a point has come when the pointer is at `point`, kept inside the axes."""
+        dx = np.clip(point["x"], *self.bounds[0]) - self.x[index]
+        dy = np.clip(point["y"], *self.bounds[1]) - self.y[index]
+        return float(dx) * self.free[0], float(dy) * self.free[1]
+
+    @property
+    def targets(self) -> set[Target]:
+        """What the browser changes as it follows."""
+        found: set[Target] = set()
+        for view in self.views:
+            found |= {(view.line, "y"), (view.ring, "x"), (view.ring, "y")}
+            found |= {(readout, "value") for readout in view.texts}
+        return found
+
+
+class Packer:
+    """Gathers arrays into two binary buffers, and leaves references to them in the JSON."""
+
+    def __init__(self) -> None:
+        self._arrays: list[np.ndarray] = []
+        self._places: dict[int, int] = {}
+        self._length = 0
+        self._bits = bytearray()
+
+    def __call__(self, value: Any) -> Any:
+        if isinstance(value, Masked):
+            reference = self(value.values) | {"mask": len(self._bits)}
+            self._bits += np.packbits(value.shown, bitorder="little").tobytes()
+            return reference
+        if not isinstance(value, np.ndarray):
+            return value
+        if value.dtype.kind != "f":
+            return value.tolist()
+        if id(value) not in self._places:
+            self._places[id(value)] = self._length
+            self._arrays.append(value)
+            self._length += value.size
+        rows = {"rows": len(value)} if value.ndim == 2 else {}
+        return {"at": self._places[id(value)], "size": value.shape[-1], **rows}
+
+    @property
+    def buffers(self) -> list[bytes]:
+        """The numbers and the masks. Neither is empty, since Jupyter would drop an empty one."""
+        numbers = np.concatenate([*(array.ravel() for array in self._arrays), [0.0]])
+        return [numbers.astype("<f8").tobytes(), bytes(self._bits) + b"\0"]
+
+
+class Shim(anywidget.AnyWidget):
+    """An invisible widget. Until its browser half reports in, everything goes by the kernel."""
+
+    _esm = (files(__package__) / "shim.js").read_text(encoding="utf-8")
+
+    def __init__(self, **traits: Any) -> None:
+        super().__init__(**traits)
+        self.attached = False
+        self.moved_by_browser: set[Target] = set()
+
+    def tell(self, kind: str, buffers: list[bytes] | None = None, **content: Any) -> None:
+        """Call the handler `kind` of shim.js."""
+        if self.attached:
+            self.send({"kind": kind, **content}, buffers)
+
+    def send_frames(self, name: str, scenes: Sequence[Scene | None], everything: bool) -> None:
+        """Send a scene for each position of a slider: `everything`, or only what varies."""
+        first, *rest = [scene for scene in scenes if scene is not None]
+        targets = [
+            target
+            for target, value in first.items()
+            if everything or not all(same(resolved(value), resolved(s[target])) for s in rest)
+        ]
+        pack = Packer()
+        frames = [scene and [pack(scene[target]) for target in targets] for scene in scenes]
+        self.moved_by_browser.update(targets)
+        ids = [(widget.model_id, trait) for widget, trait in targets]
+        self.tell("frames", pack.buffers, name=name, targets=ids, frames=frames)
+
+    def send_drag(self, drag: Drag) -> None:
+        """Send the coefficients of a drag."""
+        pack = Packer()
+        views = [
+            {
+                "polynomials": {
+                    name: [pack(term) for term in terms] for name, terms in view.polynomials.items()
+                },
+                "line": view.line.model_id,
+                "ring": view.ring.model_id,
+                "texts": [
+                    (readout.model_id, words.split(BLANK)) for readout, words in view.texts.items()
+                ],
+            }
+            for view in drag.views
+        ]
+        points = {"x": pack(drag.x), "y": pack(drag.y)}
+        self.moved_by_browser |= drag.targets
+        self.tell("drag", pack.buffers, views=views, free=drag.free, bounds=drag.bounds, **points)
