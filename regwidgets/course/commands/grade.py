@@ -60,8 +60,7 @@ def run(arguments: argparse.Namespace) -> int:
     submissions = _submissions(arguments, limits)
     hidden = [assignment.root, assignment.root / SOLUTIONS, assignment.source_folder]
     hidden += filter(None, [arguments.submissions, arguments.out, arguments.roster])
-    likely_code = assignment.source_notebook.read_text(encoding="utf-8", errors="replace")
-    with Nursery(level, hidden, likely_code) as nursery:
+    with Nursery(level, hidden) as nursery:
         # These imports take seconds, which the nursery spends on its own, on another core.
         os.environ.update(ONE_THREAD)
         from regwidgets.course.grading.batch import Batch

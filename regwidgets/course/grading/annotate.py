@@ -7,7 +7,13 @@ from regwidgets.course.grading.execute import Result
 from regwidgets.course.grading.plan import Plan
 from regwidgets.course.grading.rebuild import Piece
 from regwidgets.course.grading.records import Mark
-from regwidgets.course.grading.sanitise import error, safe_markdown, safe_outputs, stream
+from regwidgets.course.grading.sanitise import (
+    WIDGET_NOTE,
+    error,
+    safe_markdown,
+    safe_outputs,
+    stream,
+)
 
 
 def annotated_notebook(
@@ -55,6 +61,8 @@ def _outputs(
         findings = [finding for mark in marks.values() for finding in mark.findings]
         correct = sum(finding.outcome == "correct" for finding in findings)
         return [stream(f"{correct} of {len(findings)} correct\n")]
+    if slot and slot.shows_widget and not piece.cell:
+        return [stream(WIDGET_NOTE)]
     outputs = safe_outputs(result.outputs)
     if result.overflowed:
         outputs.append(stream("[The limit on output was reached here.]\n"))

@@ -143,12 +143,10 @@ class Grader:
             slot = piece.slot
             if slot and slot.makes_worksheet:
                 steps[ask_id] = Step(f"{REPORT_ID}({self.plan.source.id_name})", "test")
-            if slot and slot.step:
-                steps[piece] = (hidden and slot.hidden_step) or slot.step
-            elif piece.is_code and piece.cell:
+            if piece.is_code and piece.cell:
                 steps[piece] = Step(piece.cell.source)
-            elif slot and slot.is_code and slot.role == "free":
-                steps[piece] = Step(slot.cell.source)
+            elif slot and slot.step:
+                steps[piece] = (hidden and slot.hidden_step) or slot.step
         # Each student gets their own random numbers, and the same ones on every run.
         seed = int.from_bytes(hashlib.sha256(as_text(student).encode()).digest()[:4])
         everything = {**files, **self.plan.files}

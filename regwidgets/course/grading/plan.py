@@ -14,6 +14,7 @@ from nbgrader.utils import is_grade, is_locked, is_solution, is_task
 import regwidgets
 from regwidgets.course.grading import syntax
 from regwidgets.course.grading.sandbox.protocol import REPORT_ANSWER, Step
+from regwidgets.course.grading.sandbox.warmup import WIDGETS
 from regwidgets.course.layout import Assignment
 from regwidgets.course.release import student_notebook
 from regwidgets.course.source import ID_CELL, Source, TestCell, read_source
@@ -28,7 +29,7 @@ class Slot:
     """One cell of the assignment.
 
     ``cell`` is the cell as released and ``original`` as the instructor wrote it. ``names`` are
-    the variables by which an answer is known. ``step`` runs a locked cell or the visible part of
+    the variables by which an answer is known. ``step`` runs a given cell or the visible part of
     a test, and ``hidden_step`` the whole of a test that has a hidden part.
     """
 
@@ -42,6 +43,7 @@ class Slot:
     step: Step | None = None
     hidden_step: Step | None = None
     makes_worksheet: bool = False
+    shows_widget: bool = False
 
     @property
     def grade_id(self) -> str:
@@ -168,6 +170,9 @@ def _slot(
         return replace(
             slot, test=test, step=visible, hidden_step=None if whole == visible else whole
         )
+    if slot.is_code and _only_shows_widget(cell.source):
+        # It binds nothing, and building it for nobody to see would double the time of a run.
+        return replace(slot, shows_widget=True)
     if role == "locked" and slot.is_code:
         tree = syntax.parse(cell.source) or ast.Module([], [])
         defined = {n.name for n in tree.body if isinstance(n, ast.FunctionDef | ast.ClassDef)}
@@ -176,7 +181,14 @@ def _slot(
         setup = [source.notebook.cells[last] for last in source.setup_cells[-1:]]
         step = Step(cell.source, "locked", tuple(sorted(pin)))
         return replace(slot, step=step, makes_worksheet=any(c is original for c in setup))
-    return slot
+    return replace(slot, step=Step(cell.source)) if slot.is_code else slot
+
+
+def _only_shows_widget(source: str) -> bool:
+    match syntax.parse(source):
+        case ast.Module([ast.Expr(ast.Call(ast.Attribute(ast.Name(), name)))]):
+            return name in WIDGETS
+    return False
 
 
 def _answer_names(answer: NotebookNode, later: list[NotebookNode]) -> frozenset[str]:

@@ -13,6 +13,7 @@ from nbconvert.filters.markdown_mistune import IPythonRenderer, MarkdownWithMath
 
 from regwidgets.course.grading.notebooks import Cell, as_text
 
+WIDGET_NOTE = "[An interactive widget. Open the notebook to use it.]\n"
 _MAX_MARKDOWN = 20_000
 _MAX_STREAM_LINES = 1000
 _WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -135,7 +136,9 @@ def _safe_bundle(data: dict[str, Any]) -> dict[str, str]:
         encoded = base64.b64encode(texts["image/svg+xml"].encode()).decode()
         return {"text/html": f'<img alt="Plot" src="data:image/svg+xml;base64,{encoded}">'}
     if _WIDGET in data:
-        return {"text/plain": "[An interactive widget. Open the notebook to use it.]"}
+        # Ours sum themselves up in words. Others list every trait of every child.
+        summary = texts.get("text/plain", "")
+        return {"text/plain": WIDGET_NOTE + ("" if re.match(r"\w+\(", summary) else summary)}
     if "text/html" in texts:
         return {"text/html": clean_html(texts["text/html"])}
     if source := texts.get("text/markdown") or texts.get("text/latex"):

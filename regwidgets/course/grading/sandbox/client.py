@@ -36,7 +36,7 @@ class Stopped(Exception):
 class Nursery:
     """A running nursery. Forked workers may share it."""
 
-    def __init__(self, level: Confinement, hidden: Iterable[Path], likely_code: str = "") -> None:
+    def __init__(self, level: Confinement, hidden: Iterable[Path]) -> None:
         self.level = level
         self.home = Path(tempfile.mkdtemp(prefix="regwidgets-"))
         if level is Confinement.OTHER_USER:
@@ -47,7 +47,6 @@ class Nursery:
             "control": theirs.fileno(),
             "level": level,
             "readable": [str(path) for path in readable],
-            "mask": warmup.mask_for(likely_code),
         }
         with theirs:
             self._process = subprocess.Popen(

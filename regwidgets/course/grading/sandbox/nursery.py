@@ -32,9 +32,9 @@ class _Server:
         self._shell = Shell.start()
         self._warm = 0
 
-    def serve(self, mask: int) -> None:
+    def serve(self) -> None:
         prepare(self._level)
-        self._warm_up(mask, warmup.ALWAYS)
+        self._warm_up(0, warmup.ALWAYS)
         try:
             while True:
                 for ready in select.select([self._control, *self._children], [], [])[0]:
@@ -107,7 +107,7 @@ def main() -> None:
     control = socket.socket(fileno=settings["control"])
     readable = [Path(path) for path in settings["readable"]]
     try:
-        _Server(control, Confinement(settings["level"]), readable).serve(settings["mask"])
+        _Server(control, Confinement(settings["level"]), readable).serve()
     finally:
         sys.stderr = sys.__stderr__
         shutil.rmtree(home, ignore_errors=True)

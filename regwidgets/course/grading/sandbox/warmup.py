@@ -13,24 +13,21 @@ slope = rw.questions.Slope("sepal_width ~ sepal_length", of="sepal_length")
 display(rw.Worksheet("warm-up", data, student="warm-up", questions={"slope": slope}).data.head())
 fit = smf.ols("sepal_width ~ sepal_length * C(species)", data).fit()
 display(fit.summary(), fit.params, fit.conf_int(), sm.stats.anova_lm(fit), data.describe())
+data.plot.scatter("sepal_length", "sepal_width", title="Warm-up")
 raise ValueError("Tracebacks have imports of their own.")
 """
-_WIDGETS = (
+WIDGETS = (
     *("AddedVariablePlot", "SimpsonView", "NoiseSlider", "CollinearityBootstrap"),
     "ModelComparison",
 )
 _ON_DEMAND = {
-    r"matplotlib|pylab|seaborn|\.plot\b|\.hist\(|\.boxplot\(|\.snapshot\(": """
-import matplotlib.pyplot as plt, pandas as pd
-pd.DataFrame({"x": [1, 2], "y": [2, 1]}).plot.scatter("x", "y", title="Warm-up")
-""",
     "seaborn": "import seaborn",
     "sklearn": "import sklearn.linear_model, sklearn.metrics, sklearn.model_selection",
     "outliers_influence|get_influence": "import statsmodels.stats.outliers_influence",
     "ipywidgets|bqplot": "import ipywidgets, bqplot",
     **{
         name: f"import regwidgets as rw\nwidget = rw.{name}()\ndisplay(widget)\nwidget.close()"
-        for name in _WIDGETS
+        for name in WIDGETS
     },
 }
 MASK_BYTES = 2

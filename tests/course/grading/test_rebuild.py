@@ -1,0 +1,180 @@
+import json
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from regwidgets.course.grading.notebooks import read_cells
+from regwidgets.course.grading.rebuild import rebuild
+from tests.course.grading.homework import FULL, MEAN, RIGHT, SLOPE, WRONG, Copy
+
+
+def essay(graded):
+    cells = graded.notebook["cells"]
+    (cell,) = [c for c in cells if c["metadata"].get("nbgrader", {}).get("grade_id") == "essay"]
+    return cell["source"]
+
+
+def test_helper_cells_run_where_the_student_put_them(grade, student):
+    notebook = student(mean_answer="mean = total")
+    notebook.add("total = data.y.sum()", before="mean_answer").add(
+        "mean /= len(data)", before="mean"
+    )
+    graded = grade(notebook)
+    assert (graded.score, graded.notes) == (FULL, "")
+
+
+def test_helper_falls_between_a_deleted_set_up_and_a_deleted_test(grade, student):
+    notebook = student(mean_answer="mean = total")
+    notebook.add("total = data.y.sum()", before="setup").add("mean /= len(data)", before="mean")
+    assert grade(notebook.delete("setup", "mean")).score == FULL
+
+
+@pytest.mark.parametrize("strip", [False, True])
+@pytest.mark.parametrize("seed", range(3))
+def test_shuffled_cells(grade, student, seed, strip):
+    notebook = student(mean_answer=WRONG["mean_answer"])
+    random.Random(seed).shuffle(notebook.cells)
+    graded = grade(notebook.strip() if strip else notebook)
+    assert graded.score == FULL - MEAN
+    assert "order" in graded.notes
+
+
+def test_students_own_order_is_used_when_their_answers_need_it(grade, student):
+    notebook = student(
+        mean_answer=f"{RIGHT['mean_answer']}\nmine = data",
+        slope_answer=RIGHT["slope_answer"].replace("data", "mine"),
+    )
+    notebook.cells.insert(
+        notebook.at("slope_answer"), notebook.cells.pop(notebook.at("mean_answer"))
+    )
+    graded = grade(notebook)
+    assert graded.score == FULL
+    assert "depend on the order" in graded.doubts
+
+
+def test_answer_typed_again_in_a_new_cell(grade, student):
+    notebook = student().delete("slope_answer").add(RIGHT["slope_answer"], before="mean_prompt")
+    graded = grade(notebook)
+    assert (graded.score, graded.doubts) == (FULL, "")
+    assert "slope_answer" in graded.notes
+
+
+def test_choosing_between_stray_answers_is_a_guess(grade, student):
+    notebook = student().delete("mean_answer")
+    notebook.add("mean = 1", before="essay_prompt").add(RIGHT["mean_answer"], before="essay_prompt")
+    graded = grade(notebook)
+    assert graded.score == FULL
+    assert "2 cells elsewhere" in graded.doubts
+
+
+def test_deleted_answer_costs_only_its_own_marks(grade, student):
+    graded = grade(student().delete("slope_answer"))
+    assert (graded.score, graded.doubts) == (FULL - SLOPE, "")
+
+
+def test_deleted_answer_does_not_undo_one_given_earlier(grade, student):
+    both = f"{RIGHT['slope_answer']}\n{RIGHT['mean_answer']}"
+    assert grade(student(slope_answer=both).delete("mean_answer")).score == FULL
+
+
+def test_cells_of_the_wrong_type(grade, student):
+    notebook = student()
+    notebook["mean_answer"].cell_type = "markdown"
+    notebook["setup"].cell_type = "raw"
+    notebook["essay"].cell_type = "code"
+    graded = grade(notebook)
+    assert (graded.score, essay(graded)) == (FULL, RIGHT["essay"])
+    assert "own type" in graded.notes
+
+
+def test_different_copies_of_an_answer_need_a_review(grade, student):
+    graded = grade(student(mean_answer="mean = 0").paste("mean_answer", RIGHT["mean_answer"]))
+    assert graded.score == FULL
+    assert "2 different copies" in graded.doubts
+
+
+def test_copy_that_became_the_next_answer(grade, student):
+    graded = grade(student().delete("mean_answer").paste("slope_answer", RIGHT["mean_answer"]))
+    assert (graded.score, graded.doubts) == (FULL, "")
+
+
+def test_untouched_copy_does_not_blank_the_answer(grade, student):
+    graded = grade(student().paste("mean_answer", "mean = ...\n# YOUR CODE HERE"))
+    assert (graded.score, graded.doubts) == (FULL, "")
+
+
+def test_lines_added_to_read_only_cells_are_kept(grade, student):
+    notebook = student(mean_answer="total = statistics.fsum(data.y)")
+    notebook["setup"].source += "\nimport statistics"
+    notebook["mean"].source = "mean = total / len(data)\n" + notebook["mean"].source
+    graded = grade(notebook)
+    assert graded.score == FULL
+    assert "Edited read-only cells" in graded.notes
+
+
+def test_edited_worksheet_is_restored_and_flagged(grade, student):
+    notebook = student(mean_answer="mean = 1.0")
+    notebook["setup"].source = notebook["setup"].source.replace("rows=20", "rows=30")
+    notebook["mean"].source = "pass"
+    graded = grade(notebook)
+    assert graded.score == FULL - MEAN
+    assert "other rows" in graded.doubts
+
+
+@pytest.mark.parametrize("editor", ["colab", "vscode"])
+def test_other_editors(grade, student, editor):
+    document = json.loads(bytes(student()))
+    for cell in document["cells"]:
+        if editor == "colab":
+            cell["metadata"] = {"id": cell.pop("id"), "colab": {"base_uri": "x"}}
+            cell["source"] = cell["source"].splitlines(keepends=True)
+        else:
+            cell["metadata"]["vscode"] = {"languageId": "python"}
+            cell["source"] = cell["source"].replace("\n", "\r\n")
+    document.update(nbformat_minor=0, metadata={"kernelspec": {"name": "conda-base"}})
+    graded = grade(json.dumps(document).encode("utf-8-sig"))
+    assert (graded.score, graded.doubts, graded.notes) == (FULL, "", "")
+
+
+def test_written_answer_in_a_new_cell(grade, student):
+    notebook = student(essay="YOUR ANSWER HERE")
+    graded = grade(notebook.add("My thoughts.", before="progress", kind=new_markdown_cell))
+    assert (essay(graded), graded.record.marks["essay"].score) == ("My thoughts.", None)
+
+
+def test_written_answer_somewhere_else_is_not_an_automatic_zero(grade, student):
+    notebook = student(essay="YOUR ANSWER HERE")
+    notebook["essay_prompt"].source += "\n\nIt holds z fixed."
+    graded = grade(notebook)
+    assert graded.record.marks["essay"].score is None
+    assert "It holds z fixed." in json.dumps(graded.notebook)
+
+
+@settings(max_examples=150)
+@given(st.randoms(use_true_random=False))
+def test_any_mangling_keeps_every_slot_once_and_all_the_students_code(plan, chance):
+    notebook = Copy(plan.released)
+    for number in range(chance.randrange(8)):
+        at, to = (chance.randrange(len(notebook.cells)) for _ in range(2))
+        match chance.randrange(5):
+            case 0:
+                del notebook.cells[at]
+            case 1:
+                notebook.cells.insert(to, notebook.cells[at])
+            case 2:
+                notebook.cells.insert(to, notebook.cells.pop(at))
+            case 3:
+                notebook.cells.insert(to, new_code_cell(f"helper{number} = 1", id=f"h{number}"))
+            case 4:
+                notebook.strip()
+    given_text = {slot.cell.source for slot in plan.slots}
+    written = {cell.source for cell in notebook.cells} - given_text
+    rebuilt = rebuild(plan, read_cells(bytes(notebook)))
+    assert [piece.slot for piece in rebuilt.pieces if piece.slot] == list(plan.slots)
+    for pieces in filter(None, [rebuilt.pieces, rebuilt.other_order]):
+        assert len({piece.slot for piece in pieces if piece.slot}) == len(plan.slots)
+        kept = "\n".join(piece.cell.source for piece in pieces if piece.cell)
+        assert all(source in kept for source in written)
