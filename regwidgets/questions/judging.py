@@ -1,12 +1,12 @@
 """The one function that decides whether an answer earns marks, and why not."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
 from regwidgets.questions.answers import PROBLEMS, Answer
-from regwidgets.questions.key import Key, Mistake, Value, entries
+from regwidgets.questions.key import Key, Mistake, Value, column, entries
 from regwidgets.questions.rounding import digits_shown, is_rounding_of, same, tolerance
 
 Outcome = Literal["correct", "mistake", "wrong", "imprecise", "ambiguous", "unreadable", "blank"]
@@ -103,15 +103,11 @@ def _reachable(given: dict[str, float], key: Key, near: _Match, route: _Match) -
     right = entries(key.right)
     return all(
         near(number, right[label])
-        or any(route(number, value) for value in _column(key.also, label))
+        or any(route(number, value) for value in column(key.also, label))
         # A printed 0.000 says nothing about the value.
-        or any(value and same(number, value) for value in _column(key.printed, label))
+        or any(value and same(number, value) for value in column(key.printed, label))
         for label, number in given.items()
     )
-
-
-def _column(values: Iterable[Value], label: str) -> Iterable[float]:
-    return filter(math.isfinite, (entries(value).get(label, math.nan) for value in values))
 
 
 def _ambiguous() -> Verdict:

@@ -1,7 +1,8 @@
 """What a question kind provides: the right value, other acceptable ones, and named slips."""
 
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar
 
@@ -17,6 +18,11 @@ def entries(value: Value) -> dict[str, float]:
     if hasattr(value, "items"):
         return {str(label): float(number) for label, number in value.items()}
     return {"": float(value)}
+
+
+def column(values: Iterable[Value], label: str) -> list[float]:
+    """Return the finite numbers that `values` hold under one name."""
+    return list(filter(math.isfinite, (entries(value).get(label, math.nan) for value in values)))
 
 
 @dataclass(frozen=True)
@@ -42,49 +48,59 @@ class Mistake:
 class Key:
     """The answers to one question on one student's rows.
 
-    Attributes
-    ----------
-    right : float or mapping
-        The right value: a number, or numbers by name that are judged as a whole.
-    mistakes : iterable of Mistake
-    also : iterable of values
-        Other values that right work can reach, above all from rounded earlier answers.
-        For a table, each may cover only some of the names.
-    printed : iterable of values
-        The right value as software prints it, accepted digit for digit.
-    margin : float, optional
-        An absolute tolerance in place of the worksheet's significant digits: 0 for a count.
+    Each attribute holds what the `Question` method of the same name gave.
     """
 
     right: Value
-    mistakes: Iterable[Mistake] = ()
-    also: Iterable[Value] = ()
-    printed: Iterable[Value] = ()
+    mistakes: Sequence[Mistake] = ()
+    also: Sequence[Value] = ()
+    printed: Sequence[Value] = ()
     margin: float | None = None
-
-    def __post_init__(self) -> None:
-        # A key is read many times, and a generator would serve only the first.
-        for name in ("mistakes", "also", "printed"):
-            object.__setattr__(self, name, tuple(getattr(self, name)))
 
 
 class Question(ABC):
-    """A kind of question. Subclass it as a frozen dataclass and write `key`.
+    """A kind of question. Subclass it as a frozen dataclass, and write at least `right`.
 
     Examples
     --------
     >>> @dataclass(frozen=True)
     ... class Mean(Question):
     ...     of: str
-    ...     def key(self, sample):
-    ...         column = sample.data[self.of]
-    ...         median = Mistake("median", column.median(), "That is the median.")
-    ...         return Key(column.mean(), [median])
+    ...     def right(self, sample):
+    ...         return sample.data[self.of].mean()
+    ...     def mistakes(self, sample):
+    ...         yield Mistake("median", sample.data[self.of].median(), "That is the median.")
     """
 
     #: The name of the widget class that re-teaches this question, if there is one.
     widget: ClassVar[str | None] = None
+    #: An absolute tolerance in place of the worksheet's significant digits: 0 for a count.
+    margin: ClassVar[float | None] = None
 
     @abstractmethod
-    def key(self, sample: "Sample") -> Key:
-        """Work out the answers on one student's rows."""
+    def right(self, sample: "Sample") -> Value:
+        """The right value: a number, or numbers by name that are judged as a whole."""
+
+    def mistakes(self, sample: "Sample") -> Iterable[Mistake]:
+        """The wrong values that known slips lead to."""
+        return ()
+
+    def also(self, sample: "Sample") -> Iterable[Value]:
+        """Other values that right work can reach, above all from rounded earlier answers.
+
+        For numbers by name, each may cover only some of the names.
+        """
+        return ()
+
+    def printed(self, sample: "Sample") -> Iterable[Value]:
+        """The right value as software prints it, which is accepted digit for digit."""
+        return ()
+
+    def accepted(self, sample: "Sample") -> Key:
+        """Everything that earns the marks, as a key without mistakes."""
+        return Key(
+            self.right(sample),
+            also=tuple(self.also(sample)),
+            printed=tuple(self.printed(sample)),
+            margin=self.margin,
+        )

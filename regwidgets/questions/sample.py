@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from regwidgets.errors import CheckerError
 from regwidgets.fitting import Model, fit
-from regwidgets.questions.key import Key, entries
+from regwidgets.questions.key import Key, Question, entries
 from regwidgets.questions.rounding import rounded
 from regwidgets.questions.variants import Variant
 
@@ -89,11 +89,13 @@ class Sample:
             self._models[formula] = fit(formula, self.data)
         return self._models[formula]
 
-    def from_rounded(self, step: Callable[..., float], *earlier: float | Key) -> list[float]:
+    def from_rounded(
+        self, step: Callable[..., float], *earlier: float | Key | Question
+    ) -> list[float]:
         """Return what `step` gives when its inputs were correctly rounded on the way.
 
         Each input is tried unrounded, and at the worksheet's precision or a little more. An
-        input given as a `Key` is also tried in every form that its own question accepts.
+        input given as a question, or as its key, is also tried in every form that it accepts.
         """
         results = set()
         for inputs in itertools.product(*map(self._as_written, earlier)):
@@ -103,7 +105,9 @@ class Sample:
                 continue  # An R² rounded to 1, say, leads nowhere.
         return sorted(filter(math.isfinite, results))
 
-    def _as_written(self, earlier: float | Key) -> set[float]:
+    def _as_written(self, earlier: float | Key | Question) -> set[float]:
+        if isinstance(earlier, Question):
+            earlier = earlier.accepted(self)
         key = earlier if isinstance(earlier, Key) else Key(earlier)
         values = {entries(value)[""] for value in (key.right, *key.also)}
         precisions = range(self.digits, self.digits + _EXTRA_DIGITS + 1)

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from regwidgets.errors import CheckerError, WrongAnswer
 from regwidgets.questions.answers import MAX_VALUES, Answer, read_answer
 from regwidgets.questions.judging import Verdict, judge
-from regwidgets.questions.key import Key, Mistake, Question, entries
+from regwidgets.questions.key import Key, Mistake, Question, Value, entries
 from regwidgets.questions.progress import Progress, report
 from regwidgets.questions.rounding import same
 from regwidgets.questions.sample import Sample, noise_names
@@ -101,7 +101,7 @@ class Worksheet:
         self._table = data.copy()
         self._graded = _under_grader()
         # Shared with every for_student copy, since the full data set is the same for all.
-        self._all_rows_keys: dict[str, Key | None] = {}
+        self._all_rows_values: dict[str, Value | None] = {}
         self._start(student)
 
     def _start(self, student: object) -> None:
@@ -156,40 +156,44 @@ class Worksheet:
         if name not in self._keys:
             sample = self._sample()
             with self._own_fault(name):
-                key = question.key(sample)
-                _validate(key)
-                self._keys[name] = replace(
-                    key, mistakes=(*key.mistakes, *self._all_rows(name, key))
-                )
+                key = question.accepted(sample)
+                mistakes = (*question.mistakes(sample), *self._all_rows(name, _finite(key.right)))
+                self._keys[name] = replace(key, mistakes=mistakes)
         return self._keys[name]
 
-    def _all_rows(self, name: str, own: Key) -> list[Mistake]:
+    def _all_rows(self, name: str, right: Value) -> list[Mistake]:
         """The slip that every kind shares: working on the full data set."""
-        if name not in self._all_rows_keys:
+        if name not in self._all_rows_values:
             everything = Sample(
                 self._table, Variant("", "", ""), rows=len(self._table), digits=self.digits
             )
             try:
-                self._all_rows_keys[name] = self._questions[name].key(everything)
+                self._all_rows_values[name] = self._questions[name].right(everything)
             except Exception:
                 # The question needs noise, resamples or held-out rows: only a variant has those.
-                self._all_rows_keys[name] = None
-        full = self._all_rows_keys[name]
-        if full is None:
+                self._all_rows_values[name] = None
+        value = self._all_rows_values[name]
+        if value is None:
             return []
-        mine, theirs = entries(own.right), entries(full.right)
+        mine, theirs = entries(right), entries(value)
         if mine.keys() == theirs.keys() and all(map(same, mine.values(), theirs.values())):
             return []  # The answer does not depend on the rows.
-        return [Mistake("all-rows", full.right, _ALL_ROWS)]
+        return [Mistake("all-rows", value, _ALL_ROWS)]
 
     def judge(self, name: str, answer: Answer) -> Verdict:
         """Judge an answer in full, whatever `hints` is. Raises only `CheckerError`."""
-        widget = self._question(name).widget
+        question = self._question(name)
         if not self.student:
-            return Verdict("blank", ASK_FOR_ID, widget=widget)
-        key = self.key(name)
+            return Verdict("blank", ASK_FOR_ID, widget=question.widget)
+        # The right value alone settles most answers, and the mistakes cost many more fits.
         with self._own_fault(name):
-            return replace(judge(key, answer, self.digits), widget=widget)
+            right = _finite(question.right(self._sample()))
+            verdict = judge(Key(right, margin=question.margin), answer, self.digits)
+        if verdict.readable and not verdict.correct:
+            key = self.key(name)
+            with self._own_fault(name):
+                verdict = judge(key, answer, self.digits)
+        return replace(verdict, widget=question.widget)
 
     def check(self, name: str, value: object) -> None:
         """Print the verdict on an answer, or raise `WrongAnswer` if it earns no marks.
@@ -250,12 +254,11 @@ def _under_grader() -> bool:
     return os.environ.get("NBGRADER_EXECUTION") == "autograde"
 
 
-def _validate(key: Key) -> None:
-    if not isinstance(key, Key):
-        raise TypeError(f"key() must return a Key, not {type(key).__name__}")
-    right = entries(key.right)
-    if not 0 < len(right) <= MAX_VALUES or not all(map(math.isfinite, right.values())):
+def _finite(right: Value) -> Value:
+    numbers = entries(right).values()
+    if not 0 < len(numbers) <= MAX_VALUES or not all(map(math.isfinite, numbers)):
         raise ValueError(f"the right value must be 1 to {MAX_VALUES} finite numbers")
+    return right
 
 
 def _text(argument: str, value: object) -> str:

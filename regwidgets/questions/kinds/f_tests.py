@@ -8,15 +8,17 @@ import numpy as np
 
 from regwidgets.fitting import FTest, Model
 from regwidgets.fitting.tails import f_tail
-from regwidgets.questions.key import Key, Mistake, Question
+from regwidgets.questions.key import Mistake, Question
+from regwidgets.questions.kinds.r_squared import RSquared
 from regwidgets.questions.kinds.shared import (
     NO_INTERCEPT,
-    as_terms,
+    from_other_model,
     other_model,
     predictors,
+    shared,
     through_origin,
 )
-from regwidgets.questions.kinds.table import coefficient_key
+from regwidgets.questions.kinds.table import TValue
 from regwidgets.questions.rounding import rounded
 from regwidgets.questions.sample import Sample
 
@@ -35,35 +37,32 @@ class ResidualSumOfSquares(Question):
     confused_with: str | None = None
     widget = "ModelComparison"
 
-    def key(self, sample: Sample) -> Key:
+    def _model(self, sample: Sample) -> Model:
         whole = sample.fit(self.formula)
-        model = whole.without(self.drop) if self.drop else whole
-        rival = self.formula if self.drop else None
-        mistakes = [
-            *other_model(sample, model, rival, lambda other: other.rss),
-            *other_model(sample, model, self.confused_with, lambda other: other.rss),
-            Mistake("root", math.sqrt(model.rss), "Leave the sum of squares without a root."),
-            Mistake(
-                "absolute", model.residuals.abs().sum(), "Square the residuals before you add them."
-            ),
-            *(
-                Mistake("mean-square", model.rss / count, "That is a mean square. Do not divide.")
-                for count in (model.df_residual, model.n_rows, model.n_rows - 1)
-            ),
-        ]
-        if model.terms:
-            explained = (
-                "That is the explained sum of squares. In statsmodels the residual one is ssr, "
-                "not ess."
-            )
-            total = "That is the total sum of squares. Use the residuals of the fit."
-            mistakes += [
-                Mistake("explained", model.tss - model.rss, explained),
-                Mistake("total", model.tss, total),
-            ]
-            if model.has_intercept:
-                mistakes.append(Mistake("no-intercept", through_origin(model).rss, NO_INTERCEPT))
-        return Key(model.rss, mistakes)
+        return whole.without(self.drop) if self.drop else whole
+
+    def right(self, sample: Sample) -> float:
+        return self._model(sample).rss
+
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
+        model = self._model(sample)
+        for rival in (self.formula if self.drop else None, self.confused_with):
+            if rival:
+                yield from_other_model(model, sample.fit(rival).rss)
+        yield Mistake("root", math.sqrt(model.rss), "Leave the sum of squares without a root.")
+        yield Mistake("absolute", model.residuals.abs().sum(), "Square the residuals, then add.")
+        for count in (model.df_residual, model.n_rows, model.n_rows - 1):
+            yield Mistake("mean-square", model.rss / count, "That is a mean square. Do not divide.")
+        if not model.terms:
+            return
+        yield Mistake(
+            "explained",
+            model.tss - model.rss,
+            "That is the explained sum of squares. In statsmodels, use ssr and not ess.",
+        )
+        yield Mistake("total", model.tss, "That is the total sum of squares. Use the residuals.")
+        if model.has_intercept:
+            yield Mistake("no-intercept", through_origin(model).rss, NO_INTERCEPT)
 
 
 @dataclass(frozen=True)
@@ -73,19 +72,23 @@ class ResidualDegreesOfFreedom(Question):
     formula: str
     confused_with: str | None = None
     widget = "ModelComparison"
+    margin = 0
 
-    def key(self, sample: Sample) -> Key:
+    def right(self, sample: Sample) -> float:
+        return sample.fit(self.formula).df_residual
+
+    def mistakes(self, sample: Sample) -> list[Mistake]:
         model = sample.fit(self.formula)
         df, rows = model.df_residual, model.n_rows
         rule = "Take the number of coefficients, intercept included, from the number of rows."
         slips = [
-            *other_model(sample, model, self.confused_with, lambda other: other.df_residual),
+            *other_model(self, sample),
             Mistake("intercept-miscounted", df + 1, f"The intercept is a coefficient too. {rule}"),
             Mistake("intercept-miscounted", df - 1, f"The intercept counts only once. {rule}"),
             Mistake("rows", rows, f"That is the number of rows. {rule}"),
             Mistake("total", rows - 1, f"That allows for the intercept only. {rule}"),
         ]
-        return Key(df, [slip for slip in slips if slip.value != df], margin=0)
+        return [slip for slip in slips if slip.value != df]
 
 
 @dataclass(frozen=True)
@@ -95,11 +98,15 @@ class NumeratorDegreesOfFreedom(Question):
     formula: str
     drop: str | Sequence[str]
     widget = "ModelComparison"
+    margin = 0
 
-    def key(self, sample: Sample) -> Key:
+    def right(self, sample: Sample) -> float:
+        return sample.fit(self.formula).f_test(self.drop).df_num
+
+    def mistakes(self, sample: Sample) -> list[Mistake]:
         model = sample.fit(self.formula)
         test = model.f_test(self.drop)
-        q, terms = test.df_num, len(as_terms(self.drop))
+        q, terms = test.df_num, len(model.resolve_terms(self.drop))
         factor = terms != q
         one_more = "One group is the reference, and needs no column of its own."
         only = "Count only the columns that are in the larger model and not in the smaller."
@@ -110,36 +117,57 @@ class NumeratorDegreesOfFreedom(Question):
             Mistake("too-many-columns", len(model.columns), only),
             Mistake("residual", test.df_denom, f"That is the denominator's. {only}"),
         ]
-        return Key(q, [slip for slip in slips if slip.value != q], margin=0)
+        return [slip for slip in slips if slip.value != q]
+
+
+@shared
+def _f_test(model: Model, dropped: tuple[str, ...]) -> FTest:
+    return model.f_test(dropped)
 
 
 @dataclass(frozen=True)
-class FStatistic(Question):
-    """F for dropping the terms in `drop`, or the overall F if `drop` is not given."""
-
+class _AboutOneTest(Question):
     formula: str
     drop: str | Sequence[str] | None = None
     widget = "ModelComparison"
 
-    def key(self, sample: Sample) -> Key:
+    def _test(self, sample: Sample) -> tuple[Model, tuple[str, ...], FTest]:
         model = sample.fit(self.formula)
-        test = model.f_test(self.drop)
-        q, df = test.df_num, test.df_denom
         dropped = model.terms if self.drop is None else model.resolve_terms(self.drop)
-        also = sample.from_rounded(
+        return model, dropped, _f_test(model, dropped)
+
+
+@dataclass(frozen=True)
+class FStatistic(_AboutOneTest):
+    """F for dropping the terms in `drop`, or the overall F if `drop` is not given."""
+
+    def right(self, sample: Sample) -> float:
+        return self._test(sample)[2].f_value
+
+    def printed(self, sample: Sample) -> Iterator[float]:
+        yield rounded(self.right(sample), 4)
+
+    def also(self, sample: Sample) -> Iterator[float]:
+        model, dropped, test = self._test(sample)
+        q, df = test.df_num, test.df_denom
+        yield from sample.from_rounded(
             lambda smaller, larger: ((smaller - larger) / q) / (larger / df),
             test.rss_reduced,
             test.rss_full,
         )
         if dropped == model.terms:
-            r_squared = Key(model.r_squared, printed=[round(model.r_squared, 3)])
-            also += sample.from_rounded(lambda share: (share / q) / ((1 - share) / df), r_squared)
-        mistakes = list(_f_slips(model, test, len(dropped)))
-        if len(columns := model.term_columns[dropped[0]]) == q == 1:
-            t = coefficient_key(model, columns[0], "t")
-            also += sample.from_rounded(lambda written: written**2, t)
-            mistakes.append(Mistake("t-value", t.right, "That is t. For one coefficient, F is t²."))
-        return Key(test.f_value, mistakes, also, printed=[rounded(test.f_value, 4)])
+            yield from sample.from_rounded(
+                lambda share: (share / q) / ((1 - share) / df), RSquared(self.formula)
+            )
+        if q == 1:
+            yield from sample.from_rounded(lambda t: t**2, TValue(self.formula, dropped[0]))
+
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
+        model, dropped, test = self._test(sample)
+        yield from _f_slips(model, test, len(dropped))
+        if test.df_num == 1:
+            t = TValue(self.formula, dropped[0]).right(sample)
+            yield Mistake("t-value", t, "That is t. For one coefficient, F is its square.")
 
 
 def _f_slips(model: Model, test: FTest, n_terms: int) -> Iterator[Mistake]:
@@ -195,43 +223,42 @@ def _f_slips(model: Model, test: FTest, n_terms: int) -> Iterator[Mistake]:
 
 
 @dataclass(frozen=True)
-class FPValue(Question):
+class FPValue(_AboutOneTest):
     """The p-value of `FStatistic` with the same arguments."""
 
-    formula: str
-    drop: str | Sequence[str] | None = None
-    widget = "ModelComparison"
+    def right(self, sample: Sample) -> float:
+        return self._test(sample)[2].p_value
 
-    def key(self, sample: Sample) -> Key:
-        model = sample.fit(self.formula)
-        test = model.f_test(self.drop)
+    def printed(self, sample: Sample) -> Iterator[float]:
+        model, dropped, test = self._test(sample)
+        yield round(test.p_value, 6)  # in the table of anova_lm
+        if dropped == model.terms:
+            yield rounded(test.p_value, 3)  # at the top of summary()
+        if test.df_num == 1:
+            yield round(test.p_value, 3)  # beside t
+
+    def also(self, sample: Sample) -> Iterator[float]:
+        test = self._test(sample)[2]
+        yield from sample.from_rounded(
+            lambda f: f_tail(f, test.df_num, test.df_denom), FStatistic(self.formula, self.drop)
+        )
+        if test.p_value < 1e-10 and (steps := round(test.p_value / _TAIL_STEP)):
+            yield from (count * _TAIL_STEP for count in range(max(1, steps - 2), steps + 3))
+
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
+        model, dropped, test = self._test(sample)
         f, q, df, p = test.f_value, test.df_num, test.df_denom, test.p_value
-        wrong_df = f"Check the denominator's degrees of freedom: {_RESIDUAL_DF}"
-        mistakes = [
-            Mistake("lower-tail", 1 - p, "That is the area below F. Use the upper tail: sf."),
-            Mistake("doubled", 2 * p, "An F-test uses the upper tail only. Do not double it."),
-            Mistake("f-value", f, "That is F. The question asks for its p-value."),
-            Mistake(
-                "density",
-                test.density(np.array([f]))[0],
-                "That is the curve's height, not an area.",
-            ),
-            *(Mistake("denominator-df", f_tail(f, q, df + more), wrong_df) for more in {1, q}),
-        ]
+        yield Mistake("lower-tail", 1 - p, "That is the area below F. Use the upper tail: sf.")
+        yield Mistake("doubled", 2 * p, "An F-test uses the upper tail only. Do not double it.")
+        yield Mistake("f-value", f, "That is F. The question asks for its p-value.")
+        height = test.density(np.array([f]))[0]
+        yield Mistake("density", height, "That is the curve's height. A p-value is an area.")
         if q != df:
             hint = "The degrees of freedom are swapped. The numerator's come first."
-            mistakes.append(Mistake("df-swapped", f_tail(f, df, q), hint))
-        printed = [round(p, 6)]  # anova_lm
-        if q < len(predictors(model)):
+            yield Mistake("df-swapped", f_tail(f, df, q), hint)
+        if q > 1:
+            hint = f"You used the smaller model's degrees of freedom. Use {_RESIDUAL_DF}"
+            yield Mistake("smaller-df", f_tail(f, q, df + q), hint)
+        if dropped != model.terms:
             hint = "That is the p-value of the overall F. Use the F that compares the two models."
-            mistakes.append(Mistake("overall-f", model.f_test().p_value, hint))
-        else:
-            printed.append(rounded(p, 3))
-        if q == 1:
-            printed.append(round(p, 3))
-        statistic = FStatistic(self.formula, self.drop).key(sample)
-        also = sample.from_rounded(lambda written: f_tail(written, q, df), statistic)
-        if p < 1e-10:
-            steps = round(p / _TAIL_STEP)
-            also += [count * _TAIL_STEP for count in range(max(1, steps - 2), steps + 3) if steps]
-        return Key(p, mistakes, also, printed)
+            yield Mistake("overall-f", model.f_test().p_value, hint)

@@ -1,6 +1,6 @@
 """Groups: differences between them, and a slope for each."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,9 +8,9 @@ import pandas as pd
 
 from regwidgets.errors import ModelError
 from regwidgets.fitting import Model, least_squares
-from regwidgets.questions.key import Key, Mistake, Question
-from regwidgets.questions.kinds.shared import slope
-from regwidgets.questions.rounding import as_in_summary
+from regwidgets.questions.key import Mistake, Question, Value
+from regwidgets.questions.kinds.shared import shared, slope
+from regwidgets.questions.kinds.table import written
 from regwidgets.questions.sample import Sample
 
 _CODED = (
@@ -32,38 +32,52 @@ class GroupDifference(Question):
     reference: Hashable
     widget = "SimpsonView"
 
-    def key(self, sample: Sample) -> Key:
+    def _heights(self, sample: Sample) -> dict[Hashable, float]:
         model = sample.fit(self.formula)
         term = _group_term(model, self.groups)
         if model.built_on(term, False) or self.of == self.reference:
             raise ModelError(f"Compare two different groups, with {term} in no interaction.")
-        levels = _levels(model, self.groups, self.of, self.reference)
-        heights = _predict(model, self.groups, levels)
-        right = heights[self.of] - heights[self.reference]
-        membership, y = model.data[self.groups].to_numpy(), model.y.to_numpy()
-        others = [level for level in levels if level not in (self.of, self.reference)]
-        asked = f"The question asks for {self.of} minus {self.reference}."
+        _require_levels(model, self.groups, self.of, self.reference)
+        return _heights(model, self.groups)
 
-        mistakes = [Mistake("sign", -right, f"That is the other way round. {asked}")]
-        also = []
-        for level in others:
-            above, below = (heights[end] - heights[level] for end in (self.of, self.reference))
-            also += sample.from_rounded(np.subtract, _coefficient(above), _coefficient(below))
-            mistakes += [
-                Mistake("wrong-reference", above, f"That is measured from {level}. {asked}"),
-                Mistake("another-group", -below, f"That is the difference for {level}. {asked}"),
-            ]
+    def _from_others(self, sample: Sample) -> Iterator[tuple[Hashable, float, float]]:
+        """Each third group, and how far the two that are compared lie above it."""
+        heights = self._heights(sample)
+        for level, height in heights.items():
+            if level not in (self.of, self.reference):
+                yield level, heights[self.of] - height, heights[self.reference] - height
+
+    def right(self, sample: Sample) -> float:
+        heights = self._heights(sample)
+        return heights[self.of] - heights[self.reference]
+
+    def printed(self, sample: Sample) -> Sequence[Value]:
+        return written(self.right(sample)).printed
+
+    def also(self, sample: Sample) -> Iterator[float]:
+        for _, first, second in self._from_others(sample):
+            yield from sample.from_rounded(np.subtract, written(first), written(second))
+
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
+        asked = f"The question asks for {self.of} minus {self.reference}."
+        yield Mistake("sign", -self.right(sample), f"That is the other way round. {asked}")
+        for level, first, second in self._from_others(sample):
+            yield Mistake("wrong-reference", first, f"That is measured from {level}. {asked}")
+            yield Mistake("another-group", -second, f"That is the difference for {level}. {asked}")
+        model = sample.fit(self.formula)
+        levels, codes = _levels(model, self.groups)
+        y, of, reference = model.y.to_numpy(), levels.index(self.of), levels.index(self.reference)
         if len(model.terms) > 1:
-            raw = y[membership == self.of].mean() - y[membership == self.reference].mean()
-            hint = "That is the raw difference in means. Hold the other predictors fixed."
-            mistakes.append(Mistake("not-adjusted", raw, hint))
-        if others:
-            rest = model.design.drop(columns=list(model.term_columns[term]))
-            columns = np.column_stack([rest, _codes(membership, levels)])
+            yield Mistake(
+                "not-adjusted",
+                y[codes == of].mean() - y[codes == reference].mean(),
+                "That is the raw difference in means. Hold the other predictors fixed.",
+            )
+        if len(levels) > 2:
+            indicators = model.term_columns[_group_term(model, self.groups)]
+            columns = np.column_stack([model.design.drop(columns=list(indicators)), codes])
             step = least_squares(y, columns, intercept=False).coefficients[-1]
-            apart = levels.index(self.of) - levels.index(self.reference)
-            mistakes.append(Mistake("coded-as-number", step * apart, _CODED.format(self.groups)))
-        return Key(right, mistakes, also, _coefficient(right).printed)
+            yield Mistake("coded-as-number", step * (of - reference), _CODED.format(self.groups))
 
 
 @dataclass(frozen=True)
@@ -76,67 +90,69 @@ class GroupSlope(Question):
     group: Hashable
     widget = "SimpsonView"
 
-    def key(self, sample: Sample) -> Key:
+    def _lines(self, sample: Sample) -> tuple[pd.DataFrame, Hashable]:
+        """Each group's start and slope, and the group that the main slope belongs to."""
         model = sample.fit(self.formula)
         model.require_intercept("A group's slope")
         column, term = model.resolve_column(self.of), _group_term(model, self.groups)
         interactions = model.built_on(column)
         if len(interactions) != 1 or interactions != model.built_on(term):
             raise ModelError(f"The formula must have {column} * {term}, and no more of either.")
-        levels = _levels(model, self.groups, self.group)
-        # A step of the predictor's own size keeps the digits, whatever its units.
-        x, y = model.design[column].to_numpy(), model.y.to_numpy()
-        step = float(np.abs(x).max())
-        starts = _predict(model, self.groups, levels, {column: 0.0})
-        ends = _predict(model, self.groups, levels, {column: step})
-        slopes = {level: (ends[level] - starts[level]) / step for level in levels}
-        reference = min(levels, key=lambda level: abs(slopes[level] - model.coefficients[column]))
-        right = slopes[self.group]
+        _require_levels(model, self.groups, self.group)
+        lines = _lines(model, self.groups, column)
+        return lines, (lines["slope"] - model.coefficients[column]).abs().idxmin()
 
-        mistakes = [
-            Mistake(
-                "parallel",
-                model.without(interactions).coefficients[column],
-                "That is the one slope that all groups share when there is no interaction. "
-                f"Fit {column} * {term}.",
-            ),
-            Mistake("pooled", slope(y, x), "That is the pooled slope, which ignores the groups."),
-        ]
-        for level in levels:
+    def right(self, sample: Sample) -> float:
+        return float(self._lines(sample)[0].at[self.group, "slope"])
+
+    def printed(self, sample: Sample) -> Sequence[Value]:
+        return written(self.right(sample)).printed
+
+    def also(self, sample: Sample) -> list[float]:
+        lines, reference = self._lines(sample)
+        main = float(lines.at[reference, "slope"])
+        return sample.from_rounded(np.add, written(main), written(self.right(sample) - main))
+
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
+        lines, reference = self._lines(sample)
+        for level, value in lines["slope"].items():
             if level != self.group:
                 add = " Add the interaction's coefficient to it." * (level == reference)
                 name = "reference-group" if level == reference else "another-group"
-                hint = f"That is the slope for {level}, not for {self.group}.{add}"
-                mistakes.append(Mistake(name, slopes[level], hint))
-        also = []
+                yield Mistake(name, value, f"That is the slope for {level}, not {self.group}.{add}")
         if self.group != reference:
-            extra = right - slopes[reference]
-            also = sample.from_rounded(np.add, _coefficient(slopes[reference]), _coefficient(extra))
-            mistakes += [
-                Mistake(
-                    "interaction-alone",
-                    extra,
-                    f"That is how far the slope differs from that of {reference}. Add the two.",
-                ),
-                Mistake(
-                    "indicator",
-                    starts[self.group] - starts[reference],
-                    "That is the indicator's coefficient, which moves the line up or down. "
-                    "The slope changes through the interaction.",
-                ),
-            ]
+            gap = lines.loc[self.group] - lines.loc[reference]
+            yield Mistake(
+                "interaction-alone",
+                gap["slope"],
+                f"That is how far the slope differs from that of {reference}. Add the two.",
+            )
+            yield Mistake(
+                "indicator",
+                gap["start"],
+                "That is the indicator's coefficient, which moves the line up or down. "
+                "The slope changes through the interaction.",
+            )
+        yield from self._wrong_models(sample.fit(self.formula))
+
+    def _wrong_models(self, model: Model) -> Iterator[Mistake]:
+        column, term = model.resolve_column(self.of), _group_term(model, self.groups)
+        parallel = model.without(model.built_on(column))
+        x, y = model.design[column].to_numpy(), model.y.to_numpy()
+        yield Mistake(
+            "parallel",
+            parallel.coefficients[column],
+            "That is the one slope that all groups share when there is no interaction. "
+            f"Fit {column} * {term}.",
+        )
+        yield Mistake("pooled", slope(y, x), "That is the pooled slope, which ignores the groups.")
+        levels, codes = _levels(model, self.groups)
         if len(levels) > 2:
-            codes = _codes(model.data[self.groups].to_numpy(), levels)
-            rest = model.without([column, term, *interactions]).design
+            rest = parallel.design.drop(columns=[column, *parallel.term_columns[term]])
             centred = codes - levels.index(self.group)
             columns = np.column_stack([rest, centred, centred * x, x])
             coded = least_squares(y, columns, intercept=False).coefficients[-1]
-            mistakes.append(Mistake("coded-as-number", coded, _CODED.format(self.groups)))
-        return Key(right, mistakes, also, _coefficient(right).printed)
-
-
-def _coefficient(value: float) -> Key:
-    return Key(value, printed=[as_in_summary(value, 4)])
+            yield Mistake("coded-as-number", coded, _CODED.format(self.groups))
 
 
 def _group_term(model: Model, groups: str) -> str:
@@ -150,21 +166,39 @@ def _group_term(model: Model, groups: str) -> str:
     raise ModelError(f"{groups!r} is not a term of {model.formula}.")
 
 
-def _levels(model: Model, groups: str, *needed: Hashable) -> list[Hashable]:
-    levels = model.data[groups].drop_duplicates().sort_values().tolist()
+@shared
+def _levels(model: Model, groups: str) -> tuple[list[Hashable], np.ndarray]:
+    """The groups in order, and the number of each row's group."""
+    codes, levels = pd.factorize(model.data[groups], sort=True)
+    return levels.tolist(), codes
+
+
+def _require_levels(model: Model, groups: str, *needed: Hashable) -> None:
+    levels, _ = _levels(model, groups)
     for level in needed:
         if level not in levels:
             raise ModelError(f"No row has {groups} = {level!r}. The groups are {levels}.")
-    return levels
 
 
-def _codes(membership: np.ndarray, levels: list[Hashable]) -> np.ndarray:
-    return pd.Index(levels).get_indexer(membership).astype(float)
+# Heights and slopes are read from predictions, so they hold for any coding of the groups.
 
 
-def _predict(
-    model: Model, groups: str, levels: list[Hashable], fixed: dict[str, float] | None = None
-) -> dict[Hashable, float]:
+@shared
+def _heights(model: Model, groups: str) -> dict[Hashable, float]:
     """Predict one and the same row as a member of each group in turn."""
-    rows = model.data.iloc[[0] * len(levels)].assign(**{groups: levels}, **(fixed or {}))
+    levels, _ = _levels(model, groups)
+    rows = model.data.iloc[[0] * len(levels)].assign(**{groups: levels})
     return dict(zip(levels, model.predict(rows), strict=True))
+
+
+@shared
+def _lines(model: Model, groups: str, column: str) -> pd.DataFrame:
+    data, (levels, _) = model.data, _levels(model, groups)
+    if column not in data:
+        raise ModelError(f"{column} is not a column of the data. Add it as one, and name that.")
+    # A step of the predictor's own size keeps the digits, whatever its units.
+    step = float(model.design[column].abs().max())
+    places = {groups: levels * 2, column: np.repeat([0, step], len(levels))}
+    rows = data.iloc[[0] * 2 * len(levels)].assign(**places)
+    starts, ends = model.predict(rows).to_numpy().reshape(2, -1)
+    return pd.DataFrame({"start": starts, "slope": (ends - starts) / step}, index=levels)

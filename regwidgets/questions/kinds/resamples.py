@@ -1,19 +1,21 @@
 """How slopes vary over the resamples that a worksheet supplies."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
 from regwidgets.errors import ModelError
-from regwidgets.fitting import Model
-from regwidgets.questions.key import Key, Mistake, Question
-from regwidgets.questions.kinds.shared import from_other_model
+from regwidgets.questions.key import Mistake, Question
+from regwidgets.questions.kinds.shared import from_other_model, shared
 from regwidgets.questions.sample import Sample
 
 
-def _refits(sample: Sample, model: Model) -> pd.DataFrame:
+@shared
+def _refits(sample: Sample, formula: str) -> pd.DataFrame:
     """The coefficients on each resample, where every student's loop would get the same."""
+    model = sample.fit(formula)
     if model.dropped_rows:
         raise ModelError("Resampling needs complete rows. Give the Worksheet data.dropna().")
     result = model.bootstrap(rows=sample.resamples)
@@ -34,38 +36,37 @@ class ResampledSpread(Question):
     confused_with: str | None = None
     widget = "CollinearityBootstrap"
 
-    def key(self, sample: Sample) -> Key:
-        model = sample.fit(self.formula)
-        column = model.resolve_column(self.of)
-        refits = _refits(sample, model)
-        slopes = refits[column]
-        mistakes = [
-            Mistake(
-                "formula-standard-error",
-                model.std_errors[column],
-                "That is the standard error from the table. Measure the resampled slopes instead.",
-            ),
-            Mistake("mean", slopes.mean(), "That is the slopes' mean. Give their spread."),
-        ]
+    def _slopes(self, sample: Sample, formula: str) -> pd.Series:
+        return _refits(sample, formula)[sample.fit(formula).resolve_column(self.of)]
+
+    def right(self, sample: Sample) -> float:
+        return self._slopes(sample, self.formula).std()
+
+    def also(self, sample: Sample) -> Iterator[float]:
+        yield self._slopes(sample, self.formula).std(ddof=0)
+
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
+        model, slopes = sample.fit(self.formula), self._slopes(sample, self.formula)
+        yield Mistake(
+            "formula-standard-error",
+            model.std_errors[slopes.name],
+            "That is the standard error from the table. Measure the resampled slopes instead.",
+        )
+        yield Mistake("mean", slopes.mean(), "That is the slopes' mean. Give their spread.")
         for ddof in (0, 1):
-            spreads = refits.std(ddof=ddof)
-            mistakes += [
-                Mistake("variance", spreads[column] ** 2, "That is the variance. Take its root."),
-                Mistake(
-                    "divided-by-root-n",
-                    spreads[column] / math.sqrt(len(slopes)),
-                    "Do not divide by the root of the number of resamples: the spread of the "
-                    "slopes already is a standard error.",
-                ),
-                *(
-                    Mistake("another-column", spread, f"That is for {name}, not for {column}.")
-                    for name, spread in spreads.drop(column).items()
-                ),
-            ]
-        if self.confused_with:
-            rival = ResampledSpread(self.confused_with, self.of).key(sample)
-            mistakes += [from_other_model(model, value) for value in (rival.right, *rival.also)]
-        return Key(slopes.std(), mistakes, also=[slopes.std(ddof=0)])
+            yield Mistake("variance", slopes.var(ddof=ddof), "That is the variance. Take its root.")
+            yield Mistake(
+                "divided-by-root-n",
+                slopes.std(ddof=ddof) / math.sqrt(len(slopes)),
+                "Do not divide by the root of the number of resamples: the spread of the slopes "
+                "already is a standard error.",
+            )
+            for name, spread in _refits(sample, self.formula).std(ddof=ddof).items():
+                if name != slopes.name:
+                    yield Mistake("another-column", spread, f"That is for {name}, not {self.of}.")
+            if self.confused_with:
+                rival = self._slopes(sample, self.confused_with)
+                yield from_other_model(model, rival.std(ddof=ddof))
 
 
 @dataclass(frozen=True)
@@ -76,25 +77,25 @@ class ResampledCorrelation(Question):
     pair: tuple[str, str]
     widget = "CollinearityBootstrap"
 
-    def key(self, sample: Sample) -> Key:
-        model = sample.fit(self.formula)
-        first, second = map(model.resolve_column, self.pair)
-        refits = _refits(sample, model)
-        right = refits[first].corr(refits[second])
-        mistakes = [
-            Mistake(
-                "predictors",
-                model.design[first].corr(model.design[second]),
-                "That is the correlation of the predictors. Correlate their slopes instead.",
-            ),
-            Mistake(
-                "covariance",
-                refits[first].cov(refits[second]),
-                "That is the covariance. Divide it by both standard deviations.",
-            ),
-            Mistake("squared", right**2, "That is the correlation's square. Keep its sign."),
-            Mistake(
-                "diagonal", 1.0, "That is a slope with itself. Take an entry off the diagonal."
-            ),
-        ]
-        return Key(right, mistakes)
+    def _both(self, sample: Sample, table: pd.DataFrame) -> list[pd.Series]:
+        return [table[sample.fit(self.formula).resolve_column(name)] for name in self.pair]
+
+    def right(self, sample: Sample) -> float:
+        first, second = self._both(sample, _refits(sample, self.formula))
+        return first.corr(second)
+
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
+        first, second = self._both(sample, sample.fit(self.formula).design)
+        yield Mistake(
+            "predictors",
+            first.corr(second),
+            "That is the correlation of the predictors. Correlate their slopes instead.",
+        )
+        first, second = self._both(sample, _refits(sample, self.formula))
+        yield Mistake(
+            "covariance",
+            first.cov(second),
+            "That is the covariance. Divide it by both standard deviations.",
+        )
+        yield Mistake("squared", self.right(sample) ** 2, "That is the correlation's square.")
+        yield Mistake("diagonal", 1.0, "That is a slope with itself. Look off the diagonal.")

@@ -7,51 +7,49 @@ import numpy as np
 
 from regwidgets.fitting import Model, least_squares
 from regwidgets.fitting.tails import f_tail
-from regwidgets.questions.key import Key, Mistake, Question
+from regwidgets.questions.key import Mistake, Question
 from regwidgets.questions.kinds.shared import (
     NO_INTERCEPT,
+    matrix,
     other_model,
     predictors,
+    shared,
     slope,
     through_origin,
 )
-from regwidgets.questions.kinds.table import coefficient_key, misread
+from regwidgets.questions.kinds.table import TableCell
 from regwidgets.questions.sample import Sample
 
 
 @dataclass(frozen=True)
-class Slope(Question):
+class Slope(TableCell):
     """The coefficient of the predictor `of`.
 
     `confused_with` names another formula on the worksheet that has the same predictor.
     """
 
-    formula: str
-    of: str
     confused_with: str | None = None
-    widget = "AddedVariablePlot"
 
-    def key(self, sample: Sample) -> Key:
-        model = sample.fit(self.formula)
-        column = model.resolve_column(self.of)
-        mistakes = [
-            *misread(model, column, "estimate"),
-            *other_model(sample, model, self.confused_with, self._coefficient),
-        ]
-        plain = coefficient_key(model, column, "estimate")
+    def also(self, sample: Sample) -> list[float]:
+        model, column = self.locate(sample)
         if not model.has_intercept:
-            return Key(plain.right, mistakes, printed=plain.printed)
+            return []
+        # By hand, a slope is a sum of products over the residual predictor's sum of squares.
         plot = model.added_variable(column)
-        spread = float(plot.x @ plot.x)
-        return Key(
-            plain.right,
-            [*mistakes, *_wrong_model(model, column), *_wrong_regression(model, column)],
-            also=sample.from_rounded(lambda written: plot.slope * spread / written, spread),
-            printed=plain.printed,
-        )
+        squares = float(plot.x @ plot.x)
+        return sample.from_rounded(lambda written: plot.slope * squares / written, squares)
 
-    def _coefficient(self, model: Model) -> float:
-        return model.coefficients[model.resolve_column(self.of)]
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
+        yield from super().mistakes(sample)
+        yield from other_model(self, sample)
+        yield from _wrong_fits(*self.locate(sample))
+
+
+@shared
+def _wrong_fits(model: Model, column: str) -> list[Mistake]:
+    if not model.has_intercept:
+        return []
+    return [*_wrong_model(model, column), *_wrong_regression(model, column)]
 
 
 def _wrong_model(model: Model, column: str) -> Iterator[Mistake]:
@@ -104,33 +102,28 @@ def _wrong_regression(model: Model, column: str) -> Iterator[Mistake]:
 
 
 @dataclass(frozen=True)
-class SquaredTerm(Question):
-    """The coefficient of the square of `of`, in a formula that has ``I(of**2)``."""
+class SquaredTerm(TableCell):
+    """The coefficient of the square of `of`, in a formula that has `of` and ``I(of**2)``."""
 
-    formula: str
-    of: str
-    widget = "AddedVariablePlot"
-
-    def key(self, sample: Sample) -> Key:
+    def locate(self, sample: Sample) -> tuple[Model, str]:
         model = sample.fit(self.formula)
-        square = model.resolve_column(f"I({self.of} ** 2)")
-        plain = coefficient_key(model, square, "estimate")
-        mistakes = [
-            *misread(model, square, "estimate"),
-            Mistake(
-                "linear-term-left-out",
-                model.without(self.of).coefficients[square],
-                f"Your model has the square but not {self.of} itself, which forces the curve to "
-                "turn at zero. Keep both terms.",
-            ),
-            Mistake(
-                "square-left-out",
-                model.without(square).coefficients[model.resolve_column(self.of)],
-                "That is the slope of a straight line. In a formula, x**2 is just x: "
-                f"write I({self.of}**2).",
-            ),
-        ]
-        return Key(plain.right, mistakes, printed=plain.printed)
+        return model, model.resolve_column(f"I({self.of} ** 2)")
+
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
+        yield from super().mistakes(sample)
+        model, square = self.locate(sample)
+        yield Mistake(
+            "linear-term-left-out",
+            model.without(self.of).coefficients[square],
+            f"Your model has the square but not {self.of} itself, which forces the curve to "
+            "turn at zero. Keep both terms.",
+        )
+        yield Mistake(
+            "square-left-out",
+            model.without(square).coefficients[model.resolve_column(self.of)],
+            "That is the slope of a straight line. In a formula, x**2 is just x: "
+            f"write I({self.of}**2).",
+        )
 
 
 @dataclass(frozen=True)
@@ -141,70 +134,67 @@ class LargestCooksDistance(Question):
     confused_with: str | None = None
     widget = "AddedVariablePlot"
 
-    def key(self, sample: Sample) -> Key:
+    def right(self, sample: Sample) -> float:
+        return sample.fit(self.formula).cooks_distance.max()
+
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
         model = sample.fit(self.formula)
         distances = model.cooks_distance
-        mistakes = [
-            *other_model(sample, model, self.confused_with, lambda m: m.cooks_distance.max()),
-            Mistake(
-                "leverage",
-                model.leverage.max(),
-                "That is the largest leverage. Cook's distance also weighs the row's residual.",
-            ),
-            Mistake(
-                "position",
-                distances.argmax(),
-                "That is the row's position. The question asks for its Cook's distance.",
-            ),
-            Mistake(
-                "p-values",
-                f_tail(distances.min(), len(model.columns), model.df_residual),
-                "cooks_distance holds two arrays, and you used the second. Take the first.",
-            ),
-            *(Mistake(name, distances.iloc[row], hint) for name, row, hint in _other_rows(model)),
-        ]
-        return Key(distances.max(), mistakes)
+        yield from other_model(self, sample)
+        yield Mistake(
+            "leverage",
+            model.leverage.max(),
+            "That is the largest leverage. Cook's distance also weighs the row's residual.",
+        )
+        yield Mistake(
+            "position",
+            distances.argmax(),
+            "That is the row's position. The question asks for its Cook's distance.",
+        )
+        yield Mistake(
+            "p-values",
+            f_tail(distances.min(), len(model.columns), model.df_residual),
+            "cooks_distance holds two arrays, and you used the second. Take the first.",
+        )
+        for name, row, hint in _other_rows(model):
+            yield Mistake(name, distances.iloc[row], hint)
 
 
 @dataclass(frozen=True)
-class SlopeWithoutInfluentialRow(Question):
+class SlopeWithoutInfluentialRow(TableCell):
     """The coefficient of `of` once the row with the largest Cook's distance is left out."""
 
-    formula: str
-    of: str
-    widget = "AddedVariablePlot"
+    def locate(self, sample: Sample) -> tuple[Model, str]:
+        model, column = super().locate(sample)
+        return _without_influential_row(model), column
 
-    def key(self, sample: Sample) -> Key:
-        model = sample.fit(self.formula)
-        column = model.resolve_column(self.of)
-        refit = model.without_rows([int(model.cooks_distance.argmax())])
-        plain = coefficient_key(refit, column, "estimate")
-        before, after = model.coefficients[column], refit.coefficients[column]
-        change = "That is how far the slope moves. The question asks for the new slope itself."
-        mistakes = [
-            *misread(refit, column, "estimate"),
-            *(_wrong_model(refit, column) if refit.has_intercept else ()),
-            Mistake(
-                "row-kept",
-                before,
-                "That is the slope with the row still in. drop() returns a new table: fit that.",
-            ),
-            Mistake("change", after - before, change),
-            Mistake("change", before - after, change),
-            *(
-                Mistake(name, _slope_without(model, row, column), hint)
-                for name, row, hint in _other_rows(model)
-            ),
-        ]
-        return Key(after, mistakes, printed=plain.printed)
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
+        yield from super().mistakes(sample)
+        yield from _wrong_fits(*self.locate(sample))
+        model, column = super().locate(sample)
+        before, after = model.coefficients[column], self.right(sample)
+        yield Mistake(
+            "row-kept",
+            before,
+            "That is the slope with the row still in. drop() returns a new table: fit that.",
+        )
+        for change in (after - before, before - after):
+            yield Mistake("change", change, "That is how far the slope moves. Give the new slope.")
+        for name, row, hint in _other_rows(model):
+            yield Mistake(name, _slope_without(model, row, column), hint)
+
+
+@shared
+def _without_influential_row(model: Model) -> Model:
+    return model.without_rows([int(model.cooks_distance.argmax())])
 
 
 def _slope_without(model: Model, row: int, column: str) -> float:
     """The slope without one row; NaN if the fit cannot do without it."""
     if not model.leverage.iloc[row] < 1 - 1e-9 or model.df_residual < 2:
         return np.nan
-    y, columns = (np.delete(part, row, axis=0) for part in (model.y, model.design))
-    return least_squares(y, columns, intercept=False).coefficients[model.columns.index(column)]
+    y, columns = np.delete(model.y.to_numpy(), row), np.delete(matrix(model), row, axis=0)
+    return least_squares(y, columns, model.has_intercept).coefficients[model.columns.index(column)]
 
 
 def _other_rows(model: Model) -> Iterator[tuple[str, int, str]]:

@@ -1,13 +1,22 @@
 """Reading the coefficient table: standard errors, t values and intervals."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
 
 from regwidgets.fitting import Model, least_squares
 from regwidgets.fitting.inference import t_critical
-from regwidgets.questions.key import Key, Mistake, Question
-from regwidgets.questions.kinds.shared import NO_INTERCEPT, predictors, through_origin
+from regwidgets.questions.key import Key, Mistake, Question, Value
+from regwidgets.questions.kinds.shared import (
+    NO_INTERCEPT,
+    predictors,
+    shared,
+    table,
+    through_origin,
+)
 from regwidgets.questions.rounding import as_in_summary
 from regwidgets.questions.sample import Sample
 
@@ -21,29 +30,50 @@ _COLUMNS = {
 _NORMAL_QUANTILES = {0.9: 1.645, 0.95: 1.96, 0.99: 2.576}
 
 
-def coefficient_key(model: Model, row: str, column: str) -> Key:
-    """One cell of the coefficient table, with the way that ``summary()`` prints it."""
-    value = float(model.table().at[row, column])
+def written(value: float, column: str = "estimate") -> Key:
+    """A number in the coefficient table, with the way that ``summary()`` prints it."""
     return Key(value, printed=[as_in_summary(value, 4 if column == "estimate" else 3)])
 
 
-def misread(model: Model, row: str, column: str) -> Iterator[Mistake]:
-    """The slips of reading another row, or another column, of the right table."""
-    table = model.table()
-    for other, value in table[column].items():
-        if other != row:
-            hint = f"That is from the row of {other}. The question asks about {row}."
-            yield Mistake("another-row", value, hint)
-    for other, (name, words) in _COLUMNS.items():
-        if other != column:
-            hint = f"That is {words} of {row}. The question asks for {_COLUMNS[column][1]}."
-            yield Mistake(name, table.at[row, other], hint)
+@dataclass(frozen=True)
+class TableCell(Question):
+    """One cell of the coefficient table, in the row of the predictor `of`."""
+
+    formula: str
+    of: str
+    column: ClassVar[str] = "estimate"
+    widget = "AddedVariablePlot"
+
+    def locate(self, sample: Sample) -> tuple[Model, str]:
+        """The model whose table to read, and the row."""
+        model = sample.fit(self.formula)
+        return model, model.resolve_column(self.of)
+
+    def right(self, sample: Sample) -> float:
+        model, row = self.locate(sample)
+        return float(table(model).at[row, self.column])
+
+    def printed(self, sample: Sample) -> Sequence[Value]:
+        return written(self.right(sample), self.column).printed
+
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
+        model, row = self.locate(sample)
+        for other, value in table(model)[self.column].items():
+            if other != row:
+                hint = f"That is from the row of {other}. The question asks about {row}."
+                yield Mistake("another-row", value, hint)
+        asked = _COLUMNS[self.column][1]
+        for other, (name, words) in _COLUMNS.items():
+            if other != self.column:
+                hint = f"That is {words} of {row}. The question asks for {asked}."
+                yield Mistake(name, table(model).at[row, other], hint)
 
 
-def _other_fits(model: Model, row: str) -> Iterator[tuple[str, float, float, int, str]]:
+@shared
+def _other_fits(model: Model, row: str) -> list[tuple[str, float, float, int, str]]:
     """Name, estimate, standard error, degrees of freedom and hint, from each wrong table."""
     if not model.has_intercept:
-        return
+        return []
     fits = [("no-intercept", through_origin(model), predictors(model).index(row), NO_INTERCEPT)]
     if len(predictors(model)) > 1:
         plot = model.added_variable(row)
@@ -57,60 +87,50 @@ def _other_fits(model: Model, row: str) -> Iterator[tuple[str, float, float, int
             ("residual-regression", least_squares(plot.y, plot.x), 1, residuals),
             ("residual-regression", least_squares(model.y, plot.x), 1, residuals),
         ]
-    for name, fit, at, hint in fits:
-        yield name, fit.coefficients[at], fit.std_errors[at], fit.df_residual, hint
+    return [
+        (name, fit.coefficients[at], fit.std_errors[at], fit.df_residual, hint)
+        for name, fit, at, hint in fits
+    ]
 
 
 @dataclass(frozen=True)
-class StandardError(Question):
+class StandardError(TableCell):
     """The standard error of the coefficient of `of`."""
 
-    formula: str
-    of: str
-    widget = "AddedVariablePlot"
+    column = "std_error"
 
-    def key(self, sample: Sample) -> Key:
-        model = sample.fit(self.formula)
-        row = model.resolve_column(self.of)
-        error = model.std_errors[row]
-        mistakes = [
-            *misread(model, row, "std_error"),
-            *(Mistake(name, se, hint) for name, _, se, _, hint in _other_fits(model, row)),
-            Mistake("variance", error**2, "That is the slope's variance. Take its square root."),
-            Mistake(
-                "residual-standard-error",
-                math.sqrt(model.rss / model.df_residual),
-                "That is the spread of the residuals, not the standard error of a slope.",
-            ),
-        ]
-        return Key(error, mistakes, printed=coefficient_key(model, row, "std_error").printed)
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
+        yield from super().mistakes(sample)
+        model, row = self.locate(sample)
+        for name, _, error, _, hint in _other_fits(model, row):
+            yield Mistake(name, error, hint)
+        yield Mistake(
+            "variance", self.right(sample) ** 2, "That is the slope's variance. Take its root."
+        )
+        yield Mistake(
+            "residual-standard-error",
+            math.sqrt(model.rss / model.df_residual),
+            "That is the spread of the residuals, not the standard error of a slope.",
+        )
 
 
 @dataclass(frozen=True)
-class TValue(Question):
+class TValue(TableCell):
     """The t value of the coefficient of `of`."""
 
-    formula: str
-    of: str
-    widget = "AddedVariablePlot"
+    column = "t"
 
-    def key(self, sample: Sample) -> Key:
-        model = sample.fit(self.formula)
-        row = model.resolve_column(self.of)
-        t = model.table().at[row, "t"]
-        mistakes = [
-            *misread(model, row, "t"),
-            *(Mistake(name, b / se, hint) for name, b, se, _, hint in _other_fits(model, row)),
-            Mistake("sign", -t, "Check the sign: t has the same sign as the coefficient."),
-            Mistake("inverted", 1 / t, "Divide the coefficient by its standard error."),
-        ]
-        parts = (coefficient_key(model, row, column) for column in ("estimate", "std_error"))
-        return Key(
-            t,
-            mistakes,
-            also=sample.from_rounded(lambda estimate, error: estimate / error, *parts),
-            printed=coefficient_key(model, row, "t").printed,
-        )
+    def also(self, sample: Sample) -> list[float]:
+        parts = TableCell(self.formula, self.of), StandardError(self.formula, self.of)
+        return sample.from_rounded(lambda estimate, error: estimate / error, *parts)
+
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
+        yield from super().mistakes(sample)
+        for name, estimate, error, _, hint in _other_fits(*self.locate(sample)):
+            yield Mistake(name, np.divide(estimate, error), hint)
+        t = self.right(sample)
+        yield Mistake("sign", -t, "Check the sign: t has the same sign as the coefficient.")
+        yield Mistake("inverted", np.divide(1, t), "Divide the coefficient by its standard error.")
 
 
 @dataclass(frozen=True)
@@ -122,23 +142,30 @@ class ConfidenceInterval(Question):
     level: float = 0.95
     widget = "AddedVariablePlot"
 
-    def key(self, sample: Sample) -> Key:
+    def right(self, sample: Sample) -> dict[str, float]:
+        model = sample.fit(self.formula)
+        cells = table(model).loc[model.resolve_column(self.of)]
+        return _interval(cells["estimate"], self._multiplier(model) * cells["std_error"])
+
+    def printed(self, sample: Sample) -> Iterator[Value]:
+        yield {name: as_in_summary(end, 3) for name, end in self.right(sample).items()}
+
+    def also(self, sample: Sample) -> Iterator[Value]:
+        multiplier = self._multiplier(sample.fit(self.formula))
+        parts = (
+            TableCell(self.formula, self.of),
+            StandardError(self.formula, self.of),
+            Key(multiplier, printed=[round(multiplier, 3)]),
+        )
+        yield from ({"lower": v} for v in sample.from_rounded(lambda b, se, t: b - t * se, *parts))
+        yield from ({"upper": v} for v in sample.from_rounded(lambda b, se, t: b + t * se, *parts))
+
+    def _multiplier(self, model: Model) -> float:
+        return float(t_critical(model.df_residual, self.level))
+
+    def mistakes(self, sample: Sample) -> Iterator[Mistake]:
         model = sample.fit(self.formula)
         row = model.resolve_column(self.of)
-        multiplier = float(t_critical(model.df_residual, self.level))
-        right = _interval(model.coefficients[row], multiplier * model.std_errors[row])
-        parts = [coefficient_key(model, row, column) for column in ("estimate", "std_error")]
-        parts.append(Key(multiplier, printed=[round(multiplier, 3)]))
-        lower = sample.from_rounded(lambda b, se, t: b - t * se, *parts)
-        upper = sample.from_rounded(lambda b, se, t: b + t * se, *parts)
-        return Key(
-            right,
-            self._mistakes(model, row),
-            also=[*({"lower": end} for end in lower), *({"upper": end} for end in upper)],
-            printed=[{name: as_in_summary(end, 3) for name, end in right.items()}],
-        )
-
-    def _mistakes(self, model: Model, row: str) -> Iterator[Mistake]:
         df = model.df_residual
         normal = "The multiplier comes from the t distribution, not the normal or a rule of thumb."
         wrong_df = (
