@@ -17,7 +17,7 @@ from regwidgets.fitting.lines import most_influential, rows_to_draw, smooth
 from regwidgets.widgets import text, theme
 from regwidgets.widgets.added_variable_words import Words
 from regwidgets.widgets.base import RegressionWidget, State
-from regwidgets.widgets.panel import EMPTY, Panel, Range, around, floats, spaced, words
+from regwidgets.widgets.panel import EMPTY, Panel, Range, around, floats, spaced, tags
 from regwidgets.widgets.rows import Rows
 from regwidgets.widgets.scene import Scene
 from regwidgets.widgets.shim import BLANK, Drag, DragView
@@ -214,7 +214,7 @@ class AddedVariablePlot(RegressionWidget):
                 key: tuple(term[places] if isinstance(term, np.ndarray) else term for term in terms)
                 for key, terms in result.now.stages[name].response(stage).items()
             }
-            texts = {}
+            texts: dict[ipw.HTML, str] = {}
             if state.reveal or side is self._left:
                 texts[side.panel.caption] = text.slope_caption(wording.title(name), BLANK)
             if state.reveal and side is self._right:
@@ -318,7 +318,9 @@ class AddedVariablePlot(RegressionWidget):
         scene.set(self._sentence, value=sentence if state.reveal else wording.question)
         self._highlight(scene, result, state)
         names = [self._rows.name(position) for position in result.kept[named]]
-        scene.set(self._right.names, **words(stage.x[named], stage.y[named], names))
+        scene.set(self._right.named, x=stage.x[named], y=stage.y[named])
+        points = np.column_stack([stage.x, stage.y])
+        scene.set(self._right.names, **tags(points, list(named), names, limits))
         scene.set(self._left.points, x=spaced(raw.x[places]), y=spaced(raw.y[places]))
         # bqplot's restrict_y means "along y only".
         stuck_x, stuck_y = map(bool, wording.obstacles)
@@ -443,6 +445,7 @@ class _Side:
         self.left_out = panel.points(theme.GREY, "diamond", 130, fill=False, labels=["left out"])
         self.ring = panel.points(theme.ORANGE, size=420, stroke=theme.INK)
         if draggable:
+            self.named = panel.points(theme.INK, size=280 if few else 150, fill=False)
             size, opacity = (130, 0.85) if few else (45, 0.6)
             self.points = panel.points(theme.BLUE, size=size, opacities=[opacity], enable_move=True)
         else:
@@ -451,5 +454,5 @@ class _Side:
         self.smoother = panel.line(theme.GREEN, 4, "dash_dotted")
         self.line = panel.line(theme.VERMILION if draggable else theme.INK)
         if draggable:
-            self.names = panel.words(y_offset=-19)
+            self.names = panel.words()
         panel.finish()

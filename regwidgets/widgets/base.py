@@ -94,6 +94,8 @@ class RegressionWidget(ipw.VBox):
         self._more_button = self._control("more", ipw.ToggleButton, "More")
         self._shim = kit.keep(Shim(layout=kit.layout))
         self._shim.on_msg(lambda _, message, __: self._safely(self._hear_shim, message))
+        if self._draggable:
+            self._shim.moved_by_browser |= {(self._draggable, "x"), (self._draggable, "y")}
         children = [
             kit.make(ipw.HTML, "rw-hidden", value=f"<style>{theme.CSS}</style>"),
             self._sentence,
@@ -265,7 +267,8 @@ class RegressionWidget(ipw.VBox):
         **traits: Any,
     ) -> Any:
         """Make a control that calls `action` with its value, or else sets the trait `name`."""
-        control = self._controls[name] = self.kit.control(kind, text.label(description), **traits)
+        control: Any = self.kit.control(kind, text.label(description), **traits)
+        self._controls[name] = control
         act = action or (lambda value: self.update(**{name: value}))
         control.observe(lambda change: self._safely(act, change.new), "value")
         return control

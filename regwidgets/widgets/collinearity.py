@@ -54,7 +54,8 @@ class Result:
     @cached_property
     def cloud(self) -> list[np.ndarray]:
         """The coordinates of every resample's slopes, as dots."""
-        return [spaced(slopes) for slopes in self.pair.slopes[1:].T]
+        fitted = self.pair.resamples.coefficients.index + 1
+        return [spaced(slopes) for slopes in self.pair.slopes[fitted].T]
 
     @cached_property
     def formula_errors(self) -> list[str]:
@@ -192,14 +193,15 @@ class CollinearityBootstrap(RegressionWidget):
         # ipywidgets' own Play has buttons without names, so it only keeps time, out of sight.
         player = kit.make(Player, "rw-hidden", max=self.n_resamples, _view_count=0)
         # Its clock outlives the output. A cell that is run again removes the last view.
-        player.observe(lambda views: views.new or self._safely(self._stop), "_view_count")
+        player.observe(lambda views: self._safely(self._stop_if_unseen, views.new), "_view_count")
         self._players.append(player)
         kit.keep(ipw.jslink((play, "value"), (player, "playing")))
         kit.keep(ipw.jslink((slider, "value"), (player, "value")))
         return [rows.finish(), slopes.finish()], [play, slider, player]
 
-    def _stop(self) -> None:
-        self.update(playing=False)
+    def _stop_if_unseen(self, n_views: int) -> None:
+        if not n_views:
+            self.update(playing=False)
 
     def _slope_limits(self, pair: Collinearity, real: Collinearity) -> list[Range]:
         """Ranges of equal width in standard deviations, so that a round cloud looks round."""
@@ -224,8 +226,7 @@ class CollinearityBootstrap(RegressionWidget):
             )
             self._slopes.axis(scene, axis, f"slope of {name}", ranges[number])
         scene.set(self._all_rows, x=result.rows[0], y=result.rows[1])
-        scene.set(self.resampled_rows, x=result.rows[0])
-        scene.set(self.cloud, x=result.cloud[0], visible=state.reveal)
+        scene.set(self.cloud, visible=state.reveal)
         scene.set(self._zero, x=spaced([*x_range, 0, 0], 2), y=spaced([0, 0, *y_range], 2))
         scene.set(self.ellipse, x=pair.region[0], y=pair.region[1], visible=state.reveal)
         altered = state.cure != "none" or self._is_what_if(state)
@@ -250,8 +251,12 @@ class CollinearityBootstrap(RegressionWidget):
             if at
             else np.ones(len(result.drawn), bool)
         )
-        scene.set(self.resampled_rows, y=Masked(result.rows[1], np.repeat(drawn, 2)))
-        scene.set(self.cloud, y=Masked(result.cloud[1], np.arange(2 * self.n_resamples) < 2 * at))
+        so_far = np.arange(len(result.cloud[0])) < 2 * pair.n_fitted[at]
+        for mark, (x, y), shown in (
+            (self.resampled_rows, result.rows, np.repeat(drawn, 2)),
+            (self.cloud, result.cloud, so_far),
+        ):
+            scene.set(mark, x=Masked(x, shown), y=Masked(y, shown))
         fitted = not np.isnan(pair.predictions[at])
         x, y = pair.slopes[at, :, None] if fitted else (EMPTY, EMPTY)
         scene.set(self._current, x=x, y=y)
@@ -292,7 +297,7 @@ class CollinearityBootstrap(RegressionWidget):
             ]
             scene.set(
                 self._table,
-                value=text.table(["slope", "bootstrap SE", "formula SE", "sign flips"], cells),
+                value=text.table(["slope", "bootstrap SE", "formula", "flips"], cells),
             )
 
     def _say(self, pair: Collinearity, state: State, at: int, fitted: bool) -> Markup:
@@ -374,10 +379,10 @@ class CollinearityBootstrap(RegressionWidget):
             self._slider("correlation", self._correlation_stops(self._state.pair)),
             self._slider("sample_size", [*sizes, None]),
         )
-        parts = self._parts_panel = Panel(kit, "rw-bars", left=64)
+        parts = self._parts_panel = Panel(kit, "rw-bars", left=64, most_ticks=5)
         self._parts, self._sum = parts.line(theme.BLUE, 14), parts.line(theme.VERMILION, 14)
         self._ranges = parts.line(theme.INK, 2)
-        inflation = self._inflation = Panel(kit, "rw-bars", "rw-narrow", left=64)
+        inflation = self._inflation = Panel(kit, "rw-bars", "rw-narrow", left=64, most_ticks=3)
         self._thresholds = inflation.line(theme.GREY, 2, "dashed")
         self.vif_bars = inflation.line(theme.BLUE, 14)
         self._vif_values = inflation.words("start", x_offset=4, default_size=15)
@@ -394,8 +399,8 @@ class CollinearityBootstrap(RegressionWidget):
         self._sliders["correlation"].stops = self._correlation_stops(state.pair)
         real = self._real(state.pair).correlation
         for name, actual, label in (
-            ("correlation", real, f"Correlation: {pair.correlation:z.2f}".replace("-", "−")),
-            ("sample_size", self._original.n_rows, f"Rows: {pair.model.n_rows:,}"),
+            ("correlation", real, f"Correlation {pair.correlation:z.2f}".replace("-", "−")),
+            ("sample_size", self._original.n_rows, f"Rows {pair.model.n_rows:,}"),
         ):
             slider, wanted = self._sliders[name], vars(state)[name]
             stops = floats([actual if stop is None else stop for stop in slider.stops])
@@ -409,7 +414,8 @@ class CollinearityBootstrap(RegressionWidget):
         label = f"effect on {pair.model.outcome} of 1 SD"
         self._parts_panel.axis(scene, "x", label, around([0], pair.parts, margin=0.03))
         self._parts_panel.bar_names(scene, [*state.pair, "both"])
-        scene.set(self._ranges, **bars(*pair.part_ranges, [0, 1, 2]))
+        low, high = pair.part_ranges
+        scene.set(self._ranges, **bars(low, high, [0, 1, 2]))
 
         factors = pair.model.vif()
         own = [term_of(pair.model, name).name for name in pair.columns]
@@ -417,7 +423,7 @@ class CollinearityBootstrap(RegressionWidget):
             :_MOST_BARS
         ]
         values, places = factors[shown].to_numpy(), np.arange(len(shown))
-        label = "VIF" if len(shown) == len(factors) else "VIF: the pair, next largest"
+        label = "VIF" if len(shown) == len(factors) else "VIF (largest)"
         self._inflation.axis(scene, "x", label, (0, max(12.5, 1.4 * values.max())))
         self._inflation.bar_names(scene, shown)
         scene.set(self.vif_bars, **bars(0, values, places))

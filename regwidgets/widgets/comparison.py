@@ -13,7 +13,7 @@ from regwidgets.fitting import FTest, Model
 from regwidgets.fitting.comparison import Comparison, compare_without
 from regwidgets.widgets import text, theme
 from regwidgets.widgets.base import NINE_PREDICTORS, RegressionWidget, State
-from regwidgets.widgets.panel import EMPTY, Panel, bars, floats, words
+from regwidgets.widgets.panel import EMPTY, Panel, floats, words
 from regwidgets.widgets.scene import Scene
 
 # The axis follows a large F only this many times past the 5% mark, or the curve would vanish.
@@ -87,9 +87,9 @@ class ModelComparison(RegressionWidget):
         )
 
     def _build(self) -> tuple[list[Panel], list[ipw.Widget]]:
-        sums = self._sums = Panel(self.kit, "rw-bars", left=74)
-        self._shared, self._extra = sums.line(theme.BLUE, 34), sums.line(theme.VERMILION, 34)
-        self._amounts = sums.words("start", x_offset=4, y_offset=-28)
+        sums = self._sums = Panel(self.kit, left=74, most_ticks=5)
+        self._shared, self._extra = sums.area(theme.BLUE, 1), sums.area(theme.VERMILION, 1)
+        self._amounts = sums.words("start", x_offset=4)
         curve = self._curve = Panel(self.kit)
         self._tail = curve.area(theme.VERMILION, 0.55)
         self._density = curve.line(theme.BLUE)
@@ -111,22 +111,27 @@ class ModelComparison(RegressionWidget):
         smaller, full = result.reduced.rss, result.model.rss if state.reveal else np.nan
         self._sums.axis(scene, "x", "residual sum of squares (RSS)", (0, 1.03 * result.model.tss))
         self._sums.bar_names(scene, ["smaller", "full"])
-        scene.set(self._shared, **bars(0, [full if state.reveal else smaller, full], [0.1, 1.1]))
-        scene.set(self._extra, **bars([full], [smaller if test else np.nan], [0.1]))
+        scene.set(
+            self._shared, **_boxes([(0, full), (0, full)] if state.reveal else [(0, smaller)])
+        )
+        scene.set(self._extra, **_boxes([(full, smaller)] if test else []))
         amounts = [
             f"{text.number(rss) if np.isfinite(rss) else '?'} on {model.df_residual:,} df"
             for rss, model in ((smaller, result.reduced), (full, result.model))
         ]
-        scene.set(self._amounts, **words([0, 0], [0.1, 1.1], amounts))
+        scene.set(self._amounts, **words([0, 0], [-0.28, 0.72], amounts))
         self._distribution(scene, result.test, state.reveal)
 
         formula = curve = ""
         if test:
             rss = text.number(test.rss_full, 5)
-            template = "F = (({} − {}) / {}) / ({} / {})<br>= <b>{}</b>"
+            template = (
+                'F = <span class="rw-fraction"><span>({} − {}) / {}</span>'
+                '<span class="rw-hidden">divided by</span><span>{} / {}</span></span> = <b>{}</b>'
+            )
             filled = text.number(test.rss_reduced, 5), rss, test.df_num, rss, test.df_denom
             formula = text.html(template, *filled, text.number(test.f_value))
-            template = "The tail beyond this F, if the dropped terms did nothing:<br><b>p {}</b>"
+            template = "The curve is F by chance alone.<br>Its tail beyond ours is <b>p {}</b>"
             curve = text.html(template, text.p_value(test.p_value))
         scene.set(self._sums.caption, value=formula)
         scene.set(self._curve.caption, value=curve)
@@ -151,15 +156,15 @@ class ModelComparison(RegressionWidget):
         self._curve.axis(scene, "x", f"F with {test.df_num} and {test.df_denom:,} df", (0, end))
         self._curve.axis(scene, "y", "density", (0, top))
         scene.set(self._density, x=x, y=density)
-        scene.set(self._critical, x=floats([critical] * 2), y=floats([0, 0.45 * top]))
-        labels = [(critical, 0.45 * top, "5%")]
+        scene.set(self._critical, x=floats([critical] * 2), y=floats([0, 0.5 * top]))
+        labels = [(critical, 0.5 * top, "5%")]
         if reveal and seen < end:
             beyond = np.append(max(seen, x[0]), x[x > seen])
             tail = np.minimum(test.density(beyond), 2 * top)
             scene.set(self._tail, x=np.append(beyond, [end, seen]), y=np.append(tail, [0, 0]))
-            scene.set(self._observed, x=floats([seen] * 2), y=floats([0, 0.85 * top]))
+            scene.set(self._observed, x=floats([seen] * 2), y=floats([0, 0.8 * top]))
             labels.append(
-                (np.clip(seen, 0.14 * end, 0.86 * end), 0.85 * top, f"F = {text.number(seen)}")
+                (np.clip(seen, 0.14 * end, 0.86 * end), 0.8 * top, f"F = {text.number(seen)}")
             )
         elif reveal:
             labels.append((0.78 * end, 0.1 * top, f"F = {text.number(seen)} →"))
@@ -201,3 +206,10 @@ class ModelComparison(RegressionWidget):
             rows.append([name, *numbers, text.p_value(p).removeprefix("= "), interval])
         heading = ["coefficient", "smaller", "full", "SE", "t", "p", "95% interval"]
         scene.set(self._table, value=text.table(heading, rows))
+
+
+def _boxes(spans: list[tuple[float, float]]) -> dict[str, np.ndarray]:
+    """Outlines of a bar for each span, from the top place down."""
+    x = [[start, end, end, start] for start, end in spans]
+    y = [np.add(place, [-0.1, -0.1, 0.35, 0.35]) for place in range(len(spans))]
+    return {"x": floats(x), "y": floats(y)}

@@ -14,7 +14,7 @@ from regwidgets.fitting import Model
 from regwidgets.fitting.noise import default_noise, most_noise, noise_columns, noise_names
 from regwidgets.widgets import text, theme
 from regwidgets.widgets.base import NINE_PREDICTORS, RegressionWidget, State
-from regwidgets.widgets.panel import EMPTY, Panel, around, floats
+from regwidgets.widgets.panel import Panel, around, floats, spaced
 from regwidgets.widgets.scene import Masked, Scene
 
 _MOST_TRACES = 8
@@ -40,7 +40,7 @@ class Result:
     @cached_property
     def curves(self) -> dict[str, np.ndarray]:
         """The columns of the path."""
-        return {name: floats(column) for name, column in self.path.items()}
+        return {name: floats(column) for name, column in self.path.reset_index().items()}
 
     @cached_property
     def model(self) -> Model:
@@ -143,7 +143,7 @@ class NoiseSlider(RegressionWidget):
         return [panel.finish()], [self._slider("n_noise", range(self._state.max_noise + 1))]
 
     def _scene(self, scene: Scene, result: Result, state: State) -> None:
-        curves, count = result.curves, floats(result.path.index)
+        curves, count = result.curves, result.curves["n_noise"]
         paths = [result.path, *result.traces]
         heights = [path[list(_CURVES)].clip(lower=_FLOOR) for path in paths]
         self._panel.axis(scene, "x", "noise columns added", around(count, margin=0.025))
@@ -152,21 +152,22 @@ class NoiseSlider(RegressionWidget):
         scene.set(self._band, x=np.append(count, count[::-1]), y=outline, visible=state.reveal)
         scene.set(self._start, x=count[[0, -1]], y=curves["r_squared"][[0, 0]])
         for name in _CURVES:
-            scene.set(self.curves[name], x=count)
             # One path for all the traces, with a gap between each and the next.
-            old = [np.append(trace[name], np.nan) for trace in result.traces if state.reveal]
-            x = np.tile(np.append(count, np.nan), len(old))
-            scene.set(self._traces[name], x=x, y=np.concatenate([EMPTY, *old]))
+            old = [trace[name] for trace in result.traces if state.reveal]
+            x, y = (spaced(values, len(count)) for values in ([count] * len(old), old))
+            scene.set(self._traces[name], x=x, y=y)
         slider = self._sliders["n_noise"]
         slider.stops = range(len(count))
         scene.set(slider, max=state.max_noise, value=state.n_noise)
 
     def _frame(self, scene: Scene, result: Result, state: State, position: int) -> None:
         curves, at = result.curves, position if state.reveal else 0
-        shown, keys = np.arange(state.max_noise + 1) <= at, []
+        keys = []
         for name, (label, colour, shape) in _CURVES.items():
             value = curves[name][at]
-            scene.set(self.curves[name], y=Masked(curves[name], shown))
+            shown = (curves["n_noise"] <= at) & np.isfinite(curves[name])
+            x, y = Masked(curves["n_noise"], shown), Masked(curves[name], shown)
+            scene.set(self.curves[name], x=x, y=y)
             known = [at] if np.isfinite(value) else []
             scene.set(self._ends[name], x=floats(known), y=curves[name][known])
             keys.append(

@@ -23,9 +23,9 @@ def floats(values: ArrayLike) -> np.ndarray:
 
 
 def spaced(values: ArrayLike, run: int = 1) -> np.ndarray:
-    """Put a gap after every `run` values, so that one path draws separate dots or strokes."""
-    pieces = floats(values).reshape(-1, run)
-    return np.column_stack([pieces, np.full(len(pieces), np.nan)]).ravel()
+    """Put a gap before every `run` values, so that one path draws separate dots or strokes."""
+    pieces = floats(values).reshape(np.size(values) // run, run)
+    return np.column_stack([np.full(len(pieces), np.nan), pieces]).ravel()
 
 
 def around(*arrays: ArrayLike, margin: float = 0.08) -> Range:
@@ -36,12 +36,23 @@ def around(*arrays: ArrayLike, margin: float = 0.08) -> Range:
     return low - air, high + air
 
 
-def _ticks(low: float, high: float) -> np.ndarray:
-    """Up to six round numbers: bqplot's own ten would collide at this font size."""
-    rough = (high - low) / 5.5
+def _ticks(low: float, high: float, most: int) -> np.ndarray:
+    """A few round numbers: bqplot's own ten would collide at this font size."""
+    rough = (high - low) / most
     unit = 10.0 ** math.floor(math.log10(rough))
-    step = unit * next(multiple for multiple in (1, 2, 2.5, 5, 10) if multiple * unit >= rough)
+    step = unit * next(multiple for multiple in (1, 2, 5, 10) if multiple * unit >= rough)
     return step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
+
+
+class _Draggable(bq.Scatter):
+    """A scatter whose coordinates only the kernel sets.
+
+    At the end of a drag bqplot also uploads its own copy of them. That message can be held up
+    and arrive after the refit, which it would then overwrite.
+    """
+
+    def set_state(self, sync_data: dict[str, Any]) -> None:
+        super().set_state({key: value for key, value in sync_data.items() if key not in ("x", "y")})
 
 
 class Panel:
@@ -51,8 +62,11 @@ class Panel:
     marks do. bqplot cannot animate a line through a change of scale, and this avoids one.
     """
 
-    def __init__(self, kit: Kit, *classes: str, left: int = 70, shifted: bool = False) -> None:
+    def __init__(
+        self, kit: Kit, *classes: str, left: int = 70, shifted: bool = False, most_ticks: int = 7
+    ) -> None:
         self._kit, self._classes, self._left = kit, classes, left
+        self._most_ticks = {"x": most_ticks, "y": 5}
         self.scales = {name: self._scale() for name in "xy"}
         self.axes = {
             name: kit.keep(
@@ -94,15 +108,21 @@ class Panel:
         return self.line(colour, size, opacities=[opacity])
 
     def area(self, colour: str, opacity: float, **traits: Any) -> bq.Lines:
-        """Add a filled outline."""
-        fill = {"fill": "inside", "fill_colors": [colour], "fill_opacities": [opacity]}
+        """Add one or two filled outlines."""
+        # bqplot does not repeat these for each outline, as it does a line's colour.
+        fill: dict[str, Any] = {
+            "fill": "inside",
+            "fill_colors": [colour] * 2,
+            "fill_opacities": [opacity] * 2,
+        }
         return self.line(colour, 0, close_path=True, **fill, **traits)
 
     def points(
         self, colour: str, shape: str = "circle", size: int = 80, **traits: Any
     ) -> bq.Scatter:
         """Add points with a shape."""
-        return self._add(bq.Scatter, colour, marker=shape, default_size=size, **traits)
+        kind = _Draggable if traits.get("enable_move") else bq.Scatter
+        return self._add(kind, colour, marker=shape, default_size=size, **traits)
 
     def words(self, align: str = "middle", **traits: Any) -> bq.Label:
         """Add text at places in the plot."""
@@ -133,7 +153,12 @@ class Panel:
         scene.set(self.axes[name].scale, min=low, max=high)
         large = max(abs(low), abs(high)) >= 1e5
         shape = ".13~s" if large else ".4~e" if high - low < 1e-4 else ",.10~g"
-        scene.set(self.axes[name], label=label, tick_values=_ticks(low, high), tick_format=shape)
+        scene.set(
+            self.axes[name],
+            label=label,
+            tick_values=_ticks(low, high, self._most_ticks[name]),
+            tick_format=shape,
+        )
 
     def bar_names(self, scene: Scene, names: Sequence[str]) -> None:
         """Name the places 0, 1, 2... of the vertical axis, from the top down."""
@@ -147,10 +172,28 @@ class Panel:
 def bars(starts: ArrayLike, ends: ArrayLike, places: ArrayLike) -> dict[str, np.ndarray]:
     """Coordinates of horizontal bars, for a thick line in a panel of class ``rw-bars``."""
     starts, ends, places = np.broadcast_arrays(floats(starts), floats(ends), floats(places))
-    places = np.where(np.isnan(ends), np.nan, places)
-    return {"x": spaced(np.column_stack([starts, ends]), 2), "y": spaced(np.repeat(places, 2), 2)}
+    known = ~np.isnan(ends)
+    spans = np.column_stack([starts, ends])[known]
+    return {"x": spaced(spans, 2), "y": spaced(np.repeat(places[known], 2), 2)}
 
 
 def words(x: ArrayLike, y: ArrayLike, texts: Sequence[str]) -> dict[str, np.ndarray]:
     """Values for a mark made by `Panel.words`."""
     return {"x": floats(x), "y": floats(y), "text": np.array(texts, dtype=str)}
+
+
+def tags(
+    points: np.ndarray, named: Sequence[int], texts: Sequence[str], limits: Sequence[Range]
+) -> dict[str, np.ndarray]:
+    """Name some of `points`, each above or below, wherever it hides least and stays in sight."""
+    low, size = np.array(limits)[:, 0], np.ptp(limits, axis=1)
+    shares, places = (points - low) / size, np.empty((0, 2))
+    for row, name in zip(named, texts, strict=True):
+        # A letter is about 3% of a plot's width, and a line of text 7% of its height.
+        reach = np.array([min(0.5, 0.015 * len(name) + 0.02), 0.05])
+        options = np.clip(shares[row] + [[0, 0.06], [0, -0.06]], reach, 1 - reach)
+        hidden = (np.abs(options[:, None] - shares) < reach).all(axis=2).mean(axis=1)
+        clashes = (np.abs(options[:, None] - places) < reach * [2, 1.3]).all(axis=2).sum(axis=1)
+        places = np.vstack([places, options[np.argmin(hidden + clashes)]])
+    x, y = (low + places * size).T
+    return words(x, y, texts)

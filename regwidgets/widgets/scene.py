@@ -12,7 +12,7 @@ Target = tuple[Widget, str]
 
 @dataclass(frozen=True, eq=False)
 class Masked:
-    """Heights of which only those `shown` are drawn. Frames share `values`, so it is sent once."""
+    """Coordinates of which only those `shown` are drawn. Frames share `values`."""
 
     values: np.ndarray
     shown: np.ndarray
@@ -48,8 +48,8 @@ class Scene(dict[Target, Any]):
 
 
 def resolved(value: Any) -> Any:
-    """The value as a trait holds it. bqplot leaves a gap wherever a height is NaN."""
-    return np.where(value.shown, value.values, np.nan) if isinstance(value, Masked) else value
+    """The value as a trait holds it."""
+    return value.values[value.shown] if isinstance(value, Masked) else value
 
 
 def same(first: Any, second: Any) -> bool:

@@ -20,11 +20,11 @@ function unpacker([numbers, bits]) {
   const { buffer, byteOffset, byteLength } = numbers;
   const pool = new Float64Array(buffer.slice(byteOffset, byteOffset + byteLength));
   return (value) => {
-    if (value?.at === undefined) return value;
-    const row = (index) => pool.slice(value.at + index * value.size, value.at + (index + 1) * value.size);
+    if (value?.start === undefined) return value;
+    const row = (index) => pool.slice(value.start + index * value.size, value.start + (index + 1) * value.size);
     if (value.rows !== undefined) return Array.from({ length: value.rows }, (_, index) => row(index));
     if (value.mask === undefined) return row(0);
-    return row(0).map((height, i) => ((bits.getUint8(value.mask + (i >> 3)) >> (i & 7)) & 1 ? height : NaN));
+    return row(0).filter((_, i) => (bits.getUint8(value.mask + (i >> 3)) >> (i & 7)) & 1);
   };
 }
 
@@ -54,9 +54,17 @@ function describe(root) {
   for (const figure of root.querySelectorAll(".bqplot")) figure.setAttribute("aria-hidden", "true");
 }
 
+// In command mode Jupyter takes arrows, Enter and letters from a focused control for itself.
+function keepKey(event) {
+  const shortcut = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
+  if (!shortcut && event.key !== "Escape") event.stopPropagation();
+}
+
 export default () => {
   const roots = new Set();
   const sliders = new Map();
+  const players = new Set();
+  const held = new Set();
   let drag = null;
   let queue = Promise.resolve();
 
@@ -75,6 +83,7 @@ export default () => {
     function holdBack(model, moved) {
       const save = Object.getPrototypeOf(model).save_changes.bind(model);
       let timer;
+      held.add(save);
       model.save_changes = (callbacks) => {
         moved();
         clearTimeout(timer);
@@ -90,7 +99,11 @@ export default () => {
           sliders.set(name, slider);
           holdBack(slider.model, () => show(slider));
         }
-        for (const id of message.players) holdBack(await find(id), () => {});
+        for (const id of message.players) {
+          const player = await find(id);
+          if (!players.has(player)) holdBack(player, () => {});
+          players.add(player);
+        }
         if (!message.points) return;
         const points = await find(message.points);
         const send = Object.getPrototypeOf(points).send.bind(points);
@@ -150,16 +163,24 @@ export default () => {
       roots.add(root);
       root.addEventListener("pointerover", approach);
       root.addEventListener("focusin", approach);
+      root.addEventListener("keydown", keepKey);
+      // A button such as Step must find the kernel at the frame that is on screen.
+      root.addEventListener("click", () => held.forEach((save) => save()), true);
       watcher.observe(root.querySelector(".rw-more") ?? el, { childList: true, subtree: true });
       describe(root);
       shim.send({ kind: "ready" });
     });
-    el.style.height = "1px";
+    el.style.cssText = "position: absolute; height: 1px";
     arrival.observe(el);
     return () => {
       arrival.disconnect();
       watcher.disconnect();
       roots.delete(root);
+      if (roots.size) return;
+      for (const player of players) {
+        player.set("playing", false);
+        player.save_changes();
+      }
     };
   }
 

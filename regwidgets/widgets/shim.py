@@ -62,12 +62,14 @@ class Packer:
         self._places: dict[int, int] = {}
         self._length = 0
         self._bits = bytearray()
+        self._last_mask: tuple[np.ndarray | None, int] = None, 0
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, Masked):
-            reference = self(value.values) | {"mask": len(self._bits)}
-            self._bits += np.packbits(value.shown, bitorder="little").tobytes()
-            return reference
+            if value.shown is not self._last_mask[0]:
+                self._last_mask = value.shown, len(self._bits)
+                self._bits += np.packbits(value.shown, bitorder="little").tobytes()
+            return self(value.values) | {"mask": self._last_mask[1]}
         if not isinstance(value, np.ndarray):
             return value
         if value.dtype.kind != "f":
@@ -77,7 +79,7 @@ class Packer:
             self._arrays.append(value)
             self._length += value.size
         rows = {"rows": len(value)} if value.ndim == 2 else {}
-        return {"at": self._places[id(value)], "size": value.shape[-1], **rows}
+        return {"start": self._places[id(value)], "size": value.shape[-1], **rows}
 
     @property
     def buffers(self) -> list[bytes]:

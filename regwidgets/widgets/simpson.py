@@ -195,7 +195,7 @@ class SimpsonView(RegressionWidget):
         scene.set(self._sentence, value=what_if + self._say(fits, state))
 
     def _caption(self, fits: Confounding, state: State, adjusted: bool) -> Markup:
-        slopes = [("Pooled slope", fits.pooled_slope)]
+        slopes = [("Pooled", fits.pooled_slope)]
         keys = []
         if adjusted:
             separate = state.lines == "separate"
@@ -206,7 +206,7 @@ class SimpsonView(RegressionWidget):
                 own = text.html("{}: <b>{}</b>", name, text.number(line.slope))
                 keys.append(text.key(colour, shape, own if separate else name))
             keys += [text.key(theme.INK, "cross", "group means")] if fits.levels else []
-        template = '<span class="rw-key">{} <b>{}</b></span>(95% interval {} to {}) '
+        template = '<span class="rw-key">{} <b>{}</b> ({} to {})</span> '
         numbers = [
             text.html(template, title, *map(text.number, (slope.value, slope.low, slope.high)))
             for title, slope in slopes
@@ -238,13 +238,11 @@ class SimpsonView(RegressionWidget):
         )
 
     def _notes(self, state: State) -> list[str]:
-        notes, fits = [], self._result.fits
+        notes, fits = ["Brackets hold 95% intervals."], self._result.fits
         if state.adjusted_for and state.reveal:
             notes.append("Dashed is the pooled line.")
             if not fits.levels:
-                notes.append(
-                    f"Colour shows {fits.lead}; lines are at its 10th, 50th and 90th percentiles."
-                )
+                notes.append(f"Colour shows {fits.lead}.")
             if others := state.adjusted_for[1:]:
                 notes.append(f"Lines are drawn at the average of {listing(others)}.")
         if len(self._sample) < len(fits.x):
@@ -278,17 +276,18 @@ class SimpsonView(RegressionWidget):
         )
         levels, reference = fits.levels, controls["reference"]
         options = tuple((str(level), number) for number, level in enumerate(levels or ["none"]))
-        base = np.flatnonzero(~fits.coding.to_numpy().any(axis=1)) if levels else []
+        base = np.flatnonzero(~fits.coding.to_numpy().any(axis=1) & bool(levels))
         scene.set(reference, options=options, value=int(base[0]) if len(base) else 0)
         scene.set(reference, _dom_classes=classes_of(reference, bool(levels)))
 
         sums, coding = Markup("Hold a variable fixed to split the pooled slope in two."), Markup()
         if state.adjusted_for:
-            parts = (fits.pooled_slope.value, fits.adjusted_slope.value, _without_dust(fits))
+            parts = (fits.pooled_slope.value, fits.adjusted_slope.value, fits.carried)
             sums = text.html(
-                "Pooled <b>{}</b> = adjusted <b>{}</b> + <b>{}</b> carried by {}<br>{}",
-                *map(text.number, parts),
+                "Pooled <b>{}</b> = adjusted <b>{}</b> + <b>{}</b> that {} {}<br>{}",
+                *text.in_common(parts),
                 text.few(fits.adjusted_for, "variable"),
+                "carries" if len(fits.adjusted_for) == 1 else "carry",
                 self._test(fits, state.lines == "separate"),
             )
         if state.adjusted_for and levels:
@@ -307,8 +306,3 @@ class SimpsonView(RegressionWidget):
         title = "Own slopes against parallel" if separate else "Parallel against one line"
         exact = (fits.separate if separate else fits.parallel).rss == 0
         return f"{title}: {'an exact fit' if exact else text.f_result(fits.test(separate))}"
-
-
-def _without_dust(fits: Confounding) -> float:
-    """What is carried, with 0 for what is only rounding."""
-    return fits.carried if abs(fits.carried) > 1e-10 * abs(fits.pooled_slope.value) else 0.0

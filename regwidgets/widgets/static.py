@@ -2,7 +2,9 @@
 
 import textwrap
 from collections.abc import Sequence
+from io import BytesIO
 from itertools import cycle
+from typing import Any
 
 import bqplot as bq
 import numpy as np
@@ -17,15 +19,13 @@ _POINTS_PER_PIXEL = 0.75
 _DASHES = {"solid": "-", "dashed": "--", "dotted": ":", "dash_dotted": "-."}
 _ALIGN = {"start": "left", "middle": "center", "end": "right"}
 # matplotlib would typeset whatever stands between two dollar signs in a column name.
-_LITERAL = {"parse_math": False, "usetex": False}
+_LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 
 class Snapshot(Figure):
     """A matplotlib figure that shows itself in a notebook without pyplot."""
 
     def _repr_png_(self) -> bytes:
-        from io import BytesIO
-
         self.savefig(stream := BytesIO(), format="png")
         return stream.getvalue()
 
@@ -91,12 +91,16 @@ def _draw_lines(
     width = mark.stroke_width * _POINTS_PER_PIXEL
     curves = zip(*np.broadcast_arrays(np.atleast_2d(x), np.atleast_2d(y)), strict=True)
     for number, ((xs, ys), colour) in enumerate(zip(curves, cycle(colours))):
-        style = {"color": colour, "zorder": layer, "label": None if number else _legend(mark)}
+        style: dict[str, Any] = {
+            "color": colour,
+            "zorder": layer,
+            "label": None if number else _legend(mark),
+        }
         if mark.fill == "inside":
             axes.fill(xs, ys, alpha=mark.fill_opacities[0], linewidth=0, **style)
             continue
         style["alpha"] = mark.opacities[0] if len(mark.opacities) else 1
-        if np.isnan(xs[1::2]).all():
+        if np.isnan(xs[::2]).all():
             axes.plot(xs, ys, "o", markersize=width, markeredgewidth=0, **style)
         else:
             dashes = _DASHES[mark.line_style]

@@ -1,6 +1,7 @@
 """Numbers and sentences for the screen. Whatever is put into a template stays text."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
@@ -21,9 +22,7 @@ def html(template: str, *values: object) -> Markup:
 
 def plain(markup: str) -> str:
     """The words of a readout, without its markup."""
-    return Markup(
-        markup.replace("<", " <").replace(" <b>", "<b>").replace(" </b>", "</b>")
-    ).striptags()
+    return Markup(re.sub("<(?:br|/span)>", " ", markup)).striptags()
 
 
 def number(value: float, digits: int = 4) -> str:
@@ -39,6 +38,15 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value:,.{max(0, digits - 1 - math.floor(math.log10(size)))}f}".replace("-", "−")
 
 
+def in_common(values: Sequence[float]) -> list[str]:
+    """Numbers to the same last digit, as the terms of a sum should be."""
+    largest = max(map(abs, values))
+    if not 1e-4 <= largest < 1e9:
+        return [number(value) for value in values]
+    decimals = max(0, 3 - math.floor(math.log10(largest)))
+    return [f"{value:z,.{decimals}f}".replace("-", "−") for value in values]
+
+
 def share(value: float) -> str:
     """An R² to three decimals."""
     return f"{value:z.3f}".replace("-", "−") if abs(value) < 100 else number(value, 3)
@@ -52,7 +60,8 @@ def p_value(value: float) -> str:
 def f_result(test: FTest) -> str:
     """An F-test as a paper reports it."""
     degrees = f"{test.df_num}, {test.df_denom}"
-    return f"F({degrees}) = {number(test.f_value)}, p {p_value(test.p_value)}"
+    parts = f"F({degrees}) = {number(test.f_value)}", f"p {p_value(test.p_value)}"
+    return ", ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in parts)
 
 
 def counted(count: int, noun: str) -> str:

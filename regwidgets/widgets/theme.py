@@ -4,9 +4,9 @@ from importlib.resources import files
 
 import numpy as np
 
-# Okabe and Ito's colours, which stay distinct under colour blindness and on light or dark.
+# Okabe and Ito's colours for colour-blind readers, with the blue lightened to show on black.
 BLUE, VERMILION, GREEN, PINK, ORANGE, SKY = (
-    "#0072b2",
+    "#1783cc",
     "#d55e00",
     "#009e73",
     "#cc79a7",

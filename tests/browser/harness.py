@@ -17,7 +17,7 @@ from pathlib import Path
 import nbformat
 from playwright.sync_api import expect, sync_playwright
 
-PATIENCE_MS = 60_000
+PATIENCE_MS = int(os.environ.get("PATIENCE_MS", 60_000))
 expect.set_options(timeout=PATIENCE_MS // 2)
 
 _SETTINGS = {
@@ -132,13 +132,14 @@ class Lab:
         self.page = browser.new_context(**context).new_page()
         self.page.set_default_timeout(PATIENCE_MS)
         self.errors = []
-        self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
         route = f"lab/workspaces/{uuid.uuid4().hex}/tree" if app == "lab" else "notebooks"
         self.page.goto(f"{url}/{route}/{name}")
         self.page.wait_for_function(
             """() => window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel
                 ?.status === "idle" && !document.getElementById("jupyterlab-splash")"""
         )
+
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
 
     def execute(self, code):
         """Run code in the kernel, outside any cell, and give what it printed."""
@@ -166,8 +167,11 @@ class Lab:
 
     def show(self, code, index=0, shim=True):
         """Run `w = code` in a cell, and give the widget once it is drawn and in view."""
-        self.run_cell(f"import regwidgets as rw\nw = {code}\nw", index)
         widget = self.page.locator(".jp-CodeCell").nth(index).locator(".regwidgets")
+        self.run_cell("", index)
+        expect(widget).to_have_count(0)
+        self.run_cell(f"import regwidgets as rw\nw = {code}\nw", index)
+        widget.scroll_into_view_if_needed()
         wait_drawn(widget)
         if shim:
             self.wait_for("w._shim.attached")
@@ -188,8 +192,8 @@ def wait_drawn(widget):
             const area = figure.querySelector(".plotarea_background")?.getBoundingClientRect();
             const box = figure.getBoundingClientRect();
             return area && figure.querySelector(".line[d]")
-              && Math.abs(box.bottom - area.bottom - 48) < 2
-              && Math.abs(box.right - area.right - 18) < 2;
+              && Math.abs(box.bottom - area.bottom - 48) < 0.6
+              && Math.abs(box.right - area.right - 18) < 0.6;
           });
         }""",
         arg=widget.element_handle(),
