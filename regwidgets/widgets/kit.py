@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 import ipywidgets as ipw
-from traitlets import CInt
+from traitlets import Bool, CInt
 
 W = TypeVar("W", bound=ipw.Widget)
 HIDDEN = "rw-hidden"
@@ -19,9 +19,10 @@ class Slider(ipw.IntSlider):
 
 
 class Player(ipw.Play):
-    """The browser-side clock of an animation."""
+    """The browser-side clock of an animation. It runs ahead of the kernel as a `Slider` does."""
 
     value = CInt(0).tag(sync=True, echo_update=False)
+    playing = Bool(False).tag(sync=True, echo_update=False)
 
 
 class Kit:
