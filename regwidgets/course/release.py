@@ -1,6 +1,7 @@
 """Generating the students' copy of an assignment, with nbgrader's own preprocessors."""
 
 import contextlib
+import hashlib
 import logging
 from pathlib import Path
 
@@ -8,12 +9,14 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import InstantiateTests, SaveCells
+from nbgrader.utils import compute_checksum
 from traitlets.config import Config, PyFileConfigLoader
 
 from regwidgets.course.layout import EXERCISES, SOLUTIONS, Assignment, visible_files
-from regwidgets.course.source import read_source
+from regwidgets.course.source import read_notebook, read_source
 from regwidgets.errors import CourseError
 
+REPLACED = "replaced"
 _CONFIG_FILE = "nbgrader_config.py"
 
 
@@ -52,7 +55,8 @@ def student_notebook(assignment: Assignment) -> NotebookNode:
                         notebook, resources
                     )
     except Exception as error:
-        reason = " ".join(str(error).partition("\n\nFailed validating")[0].split())
+        # nbgrader wraps the reason for a metadata error in a message that gives none.
+        reason = str(error.__context__ or error).partition("\n")[0]
         raise CourseError(f"nbgrader refuses {where}: {reason}") from error
     return notebook
 
@@ -95,12 +99,39 @@ def strays(assignment: Assignment) -> list[Path]:
     return [folder / path for path in visible_files(folder) if path not in ours]
 
 
+def _keep_work(assignment: Assignment) -> Path | None:
+    """Copy the released notebook aside if someone has worked in it, and return the copy."""
+    path = assignment.released_notebook
+    if not path.is_file() or _as_released(path):
+        return None
+    content = path.read_bytes()
+    name = f"{assignment.name}-{hashlib.sha256(content).hexdigest()[:8]}.ipynb"
+    kept = assignment.root / REPLACED / name
+    kept.parent.mkdir(exist_ok=True)
+    kept.write_bytes(content)
+    return kept
+
+
+def _as_released(path: Path) -> bool:
+    """Tell whether a notebook was never run, and each cell still has nbgrader's checksum."""
+    try:
+        cells = read_notebook(path).cells
+    except CourseError:
+        return False
+    return not any(cell.get("execution_count") for cell in cells) and all(
+        cell.metadata.nbgrader["checksum"] == compute_checksum(cell)
+        for cell in cells
+        if "checksum" in cell.metadata.get("nbgrader", {})
+    )
+
+
 def release(assignment: Assignment) -> list[Path]:
     """Bring the released folder up to date, and return the files that were written."""
     changes = outdated(assignment)
+    kept = _keep_work(assignment) if assignment.released_notebook in changes else None
     for path, content in changes.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         draft = path.with_name(f".{path.name}.part")
         draft.write_bytes(content)
         draft.replace(path)
-    return list(changes)
+    return [*changes, *filter(None, [kept])]

@@ -81,8 +81,8 @@ def question_findings(name: str, trial: Trial) -> Iterator[Finding]:
     def some(students: Sequence[str]) -> str:
         return f"{len(students)} of {total} ids, such as {students[0]}"
 
-    def often(students: Sequence[str]) -> bool:
-        return len(students) > max(CHANCE * total, min(_LUCKY_IDS, total // 4))
+    def often(students: Sequence[str], allowed: float) -> bool:
+        return len(students) > max(allowed * total, min(_LUCKY_IDS, total // 4))
 
     remedy = "Try fewer rows, more digits or another model"
     if len(trial.keys) > 1 and trial.varies():
@@ -99,10 +99,13 @@ def question_findings(name: str, trial: Trial) -> Iterator[Finding]:
         yield Finding(name, f"the right value is refused for {some(trial.right_refused)}", True)
     if students := trial.routes_refused:
         text = f"right work with rounded steps can equal a mistake for {some(students)}"
-        yield Finding(name, text + f". {remedy}" * often(students), often(students))
+        # This counts every route that there is, and a student takes only one.
+        many = often(students, 2 * CHANCE)
+        yield Finding(name, text + f". {remedy}" * many, fault=many)
     for mistake, students in trial.accepted.items():
         text = f"the mistake {mistake!r} passes as right for {some(students)}"
-        yield Finding(name, text + f". {remedy}" * often(students), often(students))
+        many = often(students, CHANCE)
+        yield Finding(name, text + f". {remedy}" * many, fault=many)
 
 
 def _leaks(name: str, trial: Trial, numbers: list[float]) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from regwidgets.course.layout import EXERCISES, SOLUTIONS, find_course
-from regwidgets.course.release import outdated, release, strays
+from regwidgets.course.release import REPLACED, outdated, release, strays
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,6 +25,8 @@ def run(arguments: Namespace) -> int:
         for path in changed:
             if arguments.check:
                 print(f"{path.relative_to(course.root)} is out of date: run regwidgets release")
+            elif path.parent == course.root / REPLACED:
+                print(f"The released notebook had work in it: kept as {REPLACED}/{path.name}")
             else:
                 print(f"Wrote {path.relative_to(course.root)}")
         for path in extra:

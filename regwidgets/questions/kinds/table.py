@@ -27,6 +27,7 @@ _COLUMNS = {
     "t": ("t-value", "the t value"),
     "p_value": ("p-value", "the p-value"),
 }
+_SAME_MULTIPLIER = 0.003
 _NORMAL_QUANTILES = {0.9: 1.645, 0.95: 1.96, 0.99: 2.576}
 
 
@@ -186,7 +187,9 @@ class ConfidenceInterval(Question):
             multipliers.append(("one-tail", one_tail, hint))
         estimate, error = model.coefficients[row], model.std_errors[row]
         for name, multiplier, hint in multipliers:
-            yield Mistake(name, _interval(estimate, multiplier * error), hint)
+            # On many rows these multipliers agree with the right one, and are no mistake.
+            if abs(multiplier - self._multiplier(model)) > _SAME_MULTIPLIER:
+                yield Mistake(name, _interval(estimate, multiplier * error), hint)
         for name, b, se, other_df, hint in _other_fits(model, row):
             yield Mistake(name, _interval(b, float(t_critical(other_df, self.level)) * se), hint)
         for other, ends in model.table(self.level).drop(row).iterrows():
