@@ -63,9 +63,8 @@ def autograder_zip(plan: Plan, limits: Limits, extra_requirements: list[str]) ->
         SETTINGS: json.dumps(settings, indent=1).encode(),
         "requirements.txt": "".join(f"{line}\n" for line in requirements).encode(),
     }
-    for name in (assignment.source_notebook.name, *plan.files):
-        content = (assignment.source_folder / name).read_bytes()
-        files[f"course/{SOLUTIONS}/{plan.name}/{name}"] = content
+    for relative, content in plan.source_files().items():
+        files[f"course/{SOLUTIONS}/{plan.name}/{relative}"] = content
     if (config := assignment.root / "nbgrader_config.py").is_file():
         files[f"course/{config.name}"] = config.read_bytes()
     package = Path(regwidgets.__file__).parent

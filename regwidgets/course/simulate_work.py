@@ -120,7 +120,8 @@ def _answer(
         spoiled |= _binds(slot)
         return slot.cell.source, False
     spoiled.add(name)
-    # The first mistakes in a question's list are the classic ones.
+    # The whole class shares one ranking, so that some mistakes are common.
+    random.Random(question).shuffle(wrong)
     (value,) = chance.choices(wrong, [1 / rank**2 for rank in range(1, len(wrong) + 1)])
     return f"{solution}\n{name} = {value!r}", False
 

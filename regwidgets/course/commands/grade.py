@@ -1,9 +1,12 @@
 """``regwidgets grade``: an LMS zip or a folder in; grades, feedback and a report out."""
 
 import argparse
+import gc
 import os
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -62,20 +65,35 @@ def run(arguments: argparse.Namespace) -> int:
     hidden += filter(None, [arguments.submissions, arguments.out, arguments.roster])
     with Nursery(level, hidden) as nursery:
         # These imports take seconds, which the nursery spends on its own, on another core.
-        os.environ.update(ONE_THREAD)
-        from regwidgets.course.grading.batch import Batch
-        from regwidgets.course.grading.folder import OutputFolder
-        from regwidgets.course.grading.grader import Grader
-        from regwidgets.course.grading.plan import make_plan
+        with _quick_imports():
+            from regwidgets.course.grading.batch import Batch
+            from regwidgets.course.grading.folder import OutputFolder
+            from regwidgets.course.grading.grader import Grader
+            from regwidgets.course.grading.plan import make_plan
 
         plan = make_plan(assignment)
-        upload = roster and plan_upload(roster, plan.name, plan.max_score, arguments.column)
+        upload = (
+            plan_upload(roster, plan.name, plan.max_score, arguments.column) if roster else None
+        )
         folder = OutputFolder(arguments.out, plan.name)
         batch = Batch(Grader(plan, nursery, limits), folder, roster, upload, arguments.jobs)
         with folder.claimed():
             rows = batch.run(submissions, arguments.accept, arguments.force)
     print("\n".join(_summary(batch, rows, len(submissions), time.monotonic() - started)))
     return 0
+
+
+@contextmanager
+def _quick_imports() -> Iterator[None]:
+    os.environ.update(ONE_THREAD)  # Each core has a worker already.
+    # jsonschema would spend over a second on an optional grammar for IRIs. Notebooks have none.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _confinement(unconfined: bool) -> Confinement:
@@ -121,6 +139,10 @@ def _summary(batch: "Batch", rows: list["Standing"], handed_in: int, seconds: fl
         lines += batch.upload.remarks()
         if counts["review"]:
             lines.append("Students under review get no mark in the upload until you --accept them.")
+    elif batch.roster:
+        lines.append(
+            "The roster is not a Canvas export or a Moodle worksheet, so there is no upload."
+        )
     if batch.roster and not any(row.person for row in rows if row.record):
         lines.append(
             "No submitter is on the roster. A Moodle worksheet fits only its own assignment, and "

@@ -38,14 +38,15 @@ class Batch:
     ) -> list[Standing]:
         plan, folder = self.grader.plan, self.folder
         gradebook.register_assignment(folder, plan)
-        source = folder.root / "source" / plan.name
-        notebook = plan.source.assignment.source_notebook
-        for name, content in {notebook.name: notebook.read_bytes(), **plan.files}.items():
-            write(source / name, content)
+        for name, content in plan.source_files().items():
+            write(folder.root / "source" / plan.name / name, content)
         pages = feedback.FeedbackPages(plan)
         self._grade_changes(submissions, force, pages)
 
         records = folder.records()
+        for record in records.values():
+            if not record.failure and set(record.marks) != {s.grade_id for s in plan.marked}:
+                record.failure = "This was graded when the assignment had other questions."
         people = identify(records, self.roster)
         names = {s: people[s].name if s in people else r.name for s, r in records.items()}
         entries = gradebook.synchronise(folder, records.values(), names)

@@ -68,7 +68,7 @@ def synchronise(
     folder: OutputFolder, records: Iterable[Record], names: Mapping[str, str]
 ) -> dict[str, Entries]:
     """Write the automatic marks, leaving those given by hand, and return both by student."""
-    entries = {}
+    entries: dict[str, Entries] = {}
     pending = iter(records)
     with _opened(folder) as gradebook:
         notebook = gradebook.find_notebook(folder.assignment, folder.assignment)
@@ -137,7 +137,7 @@ def _add_missing(
         if student not in students:
             # Formgrader puts names into its pages unescaped.
             name = re.sub(r'[<>&"]', "", names.get(record.student, ""))
-            rows[api.Student].append({"id": student, "last_name": name or student})
+            rows[api.Student].append({"id": student, "last_name": name, "first_name": student})
         whole, part = api.new_uuid(), api.new_uuid()
         rows[api.SubmittedAssignment].append(
             {"id": whole, "assignment_id": notebook.assignment_id, "student_id": student}

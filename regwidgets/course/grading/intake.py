@@ -125,12 +125,13 @@ def _recognise(plan: Plan, cells: list[Cell]) -> list[str]:
     given = [slot for slot in plan.slots if slot.role not in ("answer", "written")]
     shared = [slot for slot in given if slot.text in texts]
     answered = _answers_given(plan, _own_work(plan, cells))
+    answers = sum(bool(slot.names) for slot in plan.slots)
+    needed = len(given) / (4 if 2 * answered > answers else 2)
     # Headers and footers are the same in every assignment of a course, so they are not enough.
-    if 2 * len(shared) > len(given) and (answered or not plan.tests or any(s.test for s in shared)):
+    if len(shared) > needed and (answered or not plan.tests or any(s.test for s in shared)):
         return []
     ids = {slot.grade_id for slot in plan.slots if slot.grade_id}
     labelled = len(ids & {cell.grade_id for cell in cells})
-    answers = sum(bool(slot.names) for slot in plan.slots)
     if answered and (2 * answered > answers or 2 * labelled > len(ids)):
         return [f"The notebook has little of the text of {plan.name}, but sets its variables."]
     raise UnreadableFile(f"is the wrong assignment or another notebook: it is not {plan.name}")

@@ -52,20 +52,30 @@ def is_stub(slot: Slot, cell: Cell) -> bool:
     return all(line.strip() in given for line in cell.source.splitlines())
 
 
+def named(slots: list[Slot]) -> str:
+    labels = [slot.label for slot in slots]
+    return ", ".join(labels) if len(labels) <= 4 else f"{labels[0]} and {len(labels) - 1} more"
+
+
 def match(plan: Plan, cells: list[Cell]) -> Matching:
     matching = Matching(list(cells))
     copied = []
     for slot, positions in _claims(plan, cells).items():
         if len(positions) > 1:
-            copied.append(slot.label)
+            copied.append(slot)
         _settle(matching, slot, positions)
     if copied:
-        matching.notes.append(f"Copied cells were sorted out: {', '.join(copied)}.")
-    found = [slot for slot in plan.slots if slot.role == "answer" and _find_code(matching, slot)]
+        matching.notes.append(f"Copied cells were sorted out: {named(copied)}.")
+    # Each answer gets the cells in its own place before any looks further afield.
+    found = [
+        slot
+        for anywhere in (False, True)
+        for slot in plan.slots
+        if slot.role == "answer" and _find_code(matching, slot, anywhere)
+    ]
     found += [slot for slot in plan.slots if slot.role == "written" and _find_text(matching, slot)]
     if found:
-        labels = ", ".join(slot.label for slot in found)
-        matching.notes.append(f"Answers were found in unlabelled cells: {labels}.")
+        matching.notes.append(f"Answers were found in unlabelled cells: {named(found)}.")
     return matching
 
 
@@ -133,25 +143,29 @@ def _join(matching: Matching, slot: Slot, positions: list[int]) -> None:
 
 
 def _sets_answer(slot: Slot, cell: Cell) -> bool:
-    return bool(slot.names & syntax.assigned_in(cell.source))
+    # The placeholder "slope = ..." does not count: splitting a cell leaves it in one half.
+    given = slot.text.splitlines()
+    own = [line for line in cell.source.splitlines() if line.rstrip() not in given]
+    return bool(slot.names & syntax.assigned_in("\n".join(own)))
 
 
-def _find_code(matching: Matching, slot: Slot) -> bool:
+def _find_code(matching: Matching, slot: Slot, anywhere: bool) -> bool:
     """Look among the student's own cells for a missing answer."""
     if not matching.is_blank(slot):
         return False
-    code = [at for at in matching.own() if matching.cells[at].kind == "code"]
-    setters = [at for at in code if _sets_answer(slot, matching.cells[at])]
     gap = matching.gap(slot)
-    nearby = [at for at in setters if at in gap]
-    if not setters and slot not in matching.filled and not slot.names:
-        nearby = [at for at in code if at in gap]
-    if not nearby and len({matching.cells[at].source for at in setters}) > 1:
+    code = [at for at in matching.own() if matching.cells[at].kind == "code"]
+    if slot.names:
+        looked_at = code if anywhere else [at for at in code if at in gap]
+        candidates = [at for at in looked_at if _sets_answer(slot, matching.cells[at])]
+    else:
+        candidates = [at for at in code if at in gap]
+    if anywhere and len({matching.cells[at].source for at in candidates}) > 1:
         matching.doubts.append(
-            f"The answer cell {slot.label} is missing or blank, and {len(setters)} cells "
+            f"The answer cell {slot.label} is missing or blank, and {len(candidates)} cells "
             "elsewhere set its variable. The last was used."
         )
-    if candidates := nearby or setters:
+    if candidates:
         matching.fill(slot, candidates[-1])
     return bool(candidates)
 

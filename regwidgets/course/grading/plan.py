@@ -102,6 +102,11 @@ class Plan:
     def max_score(self) -> float:
         return sum(slot.points for slot in self.marked)
 
+    def source_files(self) -> dict[PurePosixPath, bytes]:
+        """The instructor's notebook and the files beside it."""
+        notebook = self.source.assignment.source_notebook
+        return {PurePosixPath(notebook.name): notebook.read_bytes(), **self.files}
+
     def fingerprint(self) -> str:
         """Changes whenever the assignment, regwidgets or an installed library does."""
         cells = [(s.original.source, s.cell.source, s.grade_id, s.points) for s in self.slots]

@@ -6,7 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from regwidgets.course.grading import syntax
-from regwidgets.course.grading.matching import Matching, is_stub, match
+from regwidgets.course.grading.matching import Matching, is_stub, match, named
 from regwidgets.course.grading.notebooks import Cell
 from regwidgets.course.grading.plan import Plan, Slot, is_check
 
@@ -176,7 +176,7 @@ def _describe(plan: Plan, matching: Matching, rebuilt: Rebuilt) -> None:
     }
     for repair, slots in repairs.items():
         if slots:
-            rebuilt.notes.append(f"{repair}: {', '.join(slot.label for slot in slots)}.")
+            rebuilt.notes.append(f"{repair}: {named(slots)}.")
     for slot in edited:
         settings = syntax.worksheet_settings(filled[slot].source) if slot.makes_worksheet else []
         if settings and settings != syntax.worksheet_settings(slot.cell.source):
@@ -184,12 +184,16 @@ def _describe(plan: Plan, matching: Matching, rebuilt: Rebuilt) -> None:
                 "The notebook's worksheet differs from the assignment's, so the student may have "
                 "worked on other rows."
             )
-    other_text = any(
-        piece.cell and not piece.is_code and not (piece.slot and piece.slot.role == "written")
-        for piece in rebuilt.pieces
-    )
-    for slot in plan.slots:
-        if slot.role == "written" and slot.is_marked and matching.is_blank(slot) and other_text:
+    for slot in plan.marked:
+        if slot.role == "written" and matching.is_blank(slot) and _wrote_near(slot, rebuilt.pieces):
             rebuilt.doubts.append(
                 f"The written answer {slot.label} is blank, but the student wrote text elsewhere."
             )
+
+
+def _wrote_near(slot: Slot, pieces: list[Piece]) -> bool:
+    """Whether the student added any text cell, or typed anything right beside this one."""
+    at = next(at for at, piece in enumerate(pieces) if piece.slot is slot)
+    beside = [piece for piece in pieces[max(at - 1, 0) : at + 2] if piece.cell]
+    added = [piece for piece in pieces if piece.slot is None and not piece.is_code]
+    return bool(added) or any(not piece.slot or piece.slot.role == "free" for piece in beside)

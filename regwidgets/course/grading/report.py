@@ -16,7 +16,7 @@ from regwidgets.course.lms.spreadsheet import format_marks
 
 _PARTS = ("right", "a known mistake", "otherwise wrong", "no readable answer")
 _MAX_BARS = 25
-_MAX_MISTAKES = 12
+_MAX_MISTAKES = 10
 
 
 def class_report(plan: Plan, folder: OutputFolder, rows: list[Standing]) -> str:
@@ -78,6 +78,6 @@ def _spread(scores: list[float], maximum: float) -> dict[str, int]:
 
 def _commonest(findings: list[Finding]) -> list[tuple[Finding, int]]:
     slips = [finding for finding in findings if finding.mistake]
-    examples = {(slip.question, slip.mistake): slip for slip in slips}
+    examples = {(f.question, f.mistake): f for f, _ in reversed(Counter(slips).most_common())}
     counts = Counter((slip.question, slip.mistake) for slip in slips)
     return [(examples[key], count) for key, count in counts.most_common(_MAX_MISTAKES)]

@@ -16,14 +16,15 @@ from regwidgets.course.grading.notebooks import Cell, as_text
 WIDGET_NOTE = "[An interactive widget. Open the notebook to use it.]\n"
 _MAX_MARKDOWN = 20_000
 _MAX_STREAM_LINES = 1000
+_MAX_TAGS = 10_000  # Parsing deeply nested HTML takes quadratic time.
+_MAX_OUTPUTS = 200
+_CUT = "[Output cut short]"
 _WIDGET = "application/vnd.jupyter.widget-view+json"
 _MATHML = """math mrow mi mn mo mtext mspace msub msup msubsup mfrac msqrt mroot mover munder
 munderover mtable mtr mtd mstyle mpadded"""
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 # Markdown without these has no raw HTML, link, picture or fenced block, so it is safe as it is.
 _ACTIVE_MARKDOWN = re.compile(r"<[A-Za-z/!?]|\]\(|\]:|```|~~~")
-# Formgrader runs MathJax over the page, and these commands make links or load code.
-_ACTIVE_TEX = re.compile(r"\\(?=href|mmlToken|require|style|class|cssId|unicode|bbox)")
 
 
 def _keep_attribute(tag: str, attribute: str, value: str) -> str | None:
@@ -48,10 +49,6 @@ _cleaner = nh3.Cleaner(
 )
 
 
-def clean_html(text: str) -> str:
-    return _ACTIVE_TEX.sub(r"\\ ", _cleaner.clean(text))
-
-
 class _MathRenderer(IPythonRenderer):
     """Writes formulas as MathML, which browsers draw without scripts or a network."""
 
@@ -70,9 +67,9 @@ def _mathml(formula: str, display: str) -> str:
 
 
 def _render(source: str, renderer: IPythonRenderer) -> str:
-    if len(re.sub(r"data:image/\S+", "", source)) <= _MAX_MARKDOWN:
+    if len(re.sub(r"base64,[A-Za-z0-9+/=]+", "", source)) <= _MAX_MARKDOWN:
         with suppress(Exception):  # As above, for bad Markdown and missing attachments.
-            return clean_html(MarkdownWithMath(renderer=renderer).render(source))
+            return _cleaner.clean(MarkdownWithMath(renderer=renderer).render(source))
     return f"<pre>{html.escape(source)}</pre>"
 
 
@@ -84,7 +81,7 @@ def markdown_to_html(source: str) -> str:
 def safe_markdown(cell: Cell) -> str:
     """Markdown that stays harmless when formgrader renders it, which it does unfiltered."""
     if not _ACTIVE_MARKDOWN.search(cell.source):
-        return _ACTIVE_TEX.sub(r"\\ ", cell.source)
+        return cell.source
     renderer = IPythonRenderer(
         escape=False, exclude_anchor_links=True, attachments=cell.attachments
     )
@@ -97,6 +94,9 @@ def safe_outputs(outputs: list[Any]) -> list[dict[str, Any]]:
     """Valid notebook outputs that hold only text, filtered HTML and pictures."""
     safe: list[dict[str, Any]] = []
     for output in outputs:
+        if len(safe) == _MAX_OUTPUTS:
+            safe.append(stream(_CUT))
+            break
         match output:
             case {"output_type": "stream", "name": "stdout" | "stderr" as name, "text": str(text)}:
                 if not safe or safe[-1].get("name") != name:
@@ -110,7 +110,7 @@ def safe_outputs(outputs: list[Any]) -> list[dict[str, Any]]:
                     safe.append({"output_type": "display_data", "data": bundle, "metadata": {}})
     for output in safe:
         if len(lines := output.get("text", "").split("\n")) > _MAX_STREAM_LINES:
-            output["text"] = "\n".join([*lines[:_MAX_STREAM_LINES], "[Output cut short]"])
+            output["text"] = "\n".join([*lines[:_MAX_STREAM_LINES], _CUT])
     return safe
 
 
@@ -139,8 +139,8 @@ def _safe_bundle(data: dict[str, Any]) -> dict[str, str]:
         # Ours sum themselves up in words. Others list every trait of every child.
         summary = texts.get("text/plain", "")
         return {"text/plain": WIDGET_NOTE + ("" if re.match(r"\w+\(", summary) else summary)}
-    if "text/html" in texts:
-        return {"text/html": clean_html(texts["text/html"])}
+    if "text/html" in texts and texts["text/html"].count("<") <= _MAX_TAGS:
+        return {"text/html": _cleaner.clean(texts["text/html"])}
     if source := texts.get("text/markdown") or texts.get("text/latex"):
         return {"text/html": markdown_to_html(source)}
     return {"text/plain": texts["text/plain"]} if "text/plain" in texts else {}

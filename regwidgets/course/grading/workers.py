@@ -30,7 +30,7 @@ def for_each(task: Callable[[Item], None], items: Sequence[Item], jobs: int, lab
         return
     _inherited[:] = [lambda number: task(items[number])]
     lifeline, held = os.pipe()
-    gc.freeze()
+    gc.freeze()  # Otherwise each worker's collector would copy every inherited page.
     context = multiprocessing.get_context("fork")
     pool = ProcessPoolExecutor(min(jobs, len(items)), context, _start, (lifeline, held))
     try:
@@ -38,6 +38,7 @@ def for_each(task: Callable[[Item], None], items: Sequence[Item], jobs: int, lab
         tqdm.monitor_interval = 0  # Its thread would still be running at the next fork.
         for future in tqdm(as_completed(futures), label, len(items), leave=False, disable=None):
             future.result()
+        pool.shutdown()
     except BrokenProcessPool as error:
         raise CourseError(
             "a grading process was ended from outside, perhaps for lack of memory. Run the same "
@@ -45,9 +46,8 @@ def for_each(task: Callable[[Item], None], items: Sequence[Item], jobs: int, lab
         ) from error
     finally:
         os.close(held)
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown()  # With the lifeline cut, this does not wait for the remaining items.
         os.close(lifeline)
-        gc.unfreeze()
         _inherited.clear()
 
 

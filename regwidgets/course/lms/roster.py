@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
@@ -17,6 +17,7 @@ _PLAIN_IDS = (
 _PLAIN_NAMES = ("name", "fullname", "studentname", "student")
 _PARTICIPANT = re.compile(r"(\D+)(\d+)")
 _HEADER_WITHIN = 20
+_MOODLE_COLUMNS = 7  # The fewest, under blind marking.
 
 
 @dataclass(frozen=True)
@@ -39,26 +40,29 @@ class Roster:
     rows: Rows
     people: list[Person]
     grade_column: int | None = None
+    maximum_grade: str = ""
 
 
 def read_roster(path: Path | str) -> Roster:
     """Read a roster, whatever its separator, encoding, letter case or title rows."""
     tables = list(readings(Path(path)))
-    readers: list[Callable[[list[str], Rows], Roster | None]] = [_canvas, _moodle, _plain]
-    for reader in readers:
-        found = []
-        for table in tables:
-            for top, header in enumerate(table[:_HEADER_WITHIN]):
-                rows = [row for row in table[top + 1 :] if row != header]
-                padded = [row + [""] * (len(header) - len(row)) for row in rows]
-                if roster := reader(header, padded):
-                    found.append(roster)
-        if found:
+    for reader in (_canvas, _moodle, _plain):
+        if found := [roster for table in tables if (roster := _under_header(table, reader))]:
             return _checked(max(found, key=lambda roster: len(roster.header)), Path(path))
     raise CourseError(
         f"{path} has no header that names the students. Give Canvas's gradebook export, Moodle's "
         "grading worksheet, or a CSV with a column headed id, username or email."
     )
+
+
+def _under_header(table: Rows, reader: Callable[[list[str], Rows], Roster | None]) -> Roster | None:
+    """Try each of the first rows as the header. Repeated rows count once."""
+    rows = [list(row) for row in dict.fromkeys(map(tuple, table))]
+    for top, header in enumerate(rows[:_HEADER_WITHIN]):
+        padded = [row + [""] * (len(header) - len(row)) for row in rows[top + 1 :]]
+        if roster := reader(header, padded):
+            return roster
+    return None
 
 
 def squash(heading: str) -> str:
@@ -118,8 +122,9 @@ def _moodle(header: list[str], rows: Rows) -> Roster | None:
     english = _columns(header, ["identifier", "grade"])
     if len(english) == 2:
         grade = english[1]
-    elif len(header) >= 6 and not _PARTICIPANT.fullmatch(header[0]) and _one_word(labels):
-        maxima = [c for c in range(3, len(header) - 2) if _is_maximum(rows, c)]
+    elif _could_be_moodles(header) and _one_word(labels):
+        students = [row for label, row in zip(labels, rows, strict=True) if label]
+        maxima = [c for c in range(3, len(header) - 2) if _is_maximum(students, c)]
         if not maxima:
             return None
         grade = maxima[0] - 1
@@ -138,12 +143,18 @@ def _moodle(header: list[str], rows: Rows) -> Roster | None:
         )
         for number, (label, row) in enumerate(zip(labels, rows, strict=True))
     ]
-    return Roster("moodle", header, rows, people, grade)
+    maximum = (_columns(header, ["maximumgrade"]) or [min(grade + 1, len(header) - 1)])[0]
+    return Roster("moodle", header, rows, people, grade, rows[0][maximum] if rows else "")
+
+
+def _could_be_moodles(header: list[str]) -> bool:
+    plain = squash(header[0]) in {*_PLAIN_IDS, *_PLAIN_NAMES} - {"id"}
+    return len(header) >= _MOODLE_COLUMNS and not plain and not _PARTICIPANT.fullmatch(header[0])
 
 
 def _one_word(labels: list[re.Match[str] | None]) -> bool:
-    words = {label[1].casefold() if label else "" for label in labels}
-    return len(words) == 1 and len(words.pop()) > 2
+    words = {label[1].casefold() for label in labels if label}
+    return len(words) == 1 and len(words.pop()) > 2 and 2 * labels.count(None) < len(labels)
 
 
 def _is_maximum(rows: Rows, column: int) -> bool:
@@ -195,6 +206,4 @@ def _checked(roster: Roster, path: Path) -> Roster:
             raise CourseError(f"{path}: two students have the id {person.key}. Correct one.")
     if not people:
         raise CourseError(f"{path} has a header but no students. Export it again.")
-    return Roster(
-        roster.kind, roster.header, roster.rows, list(people.values()), roster.grade_column
-    )
+    return replace(roster, people=list(people.values()))

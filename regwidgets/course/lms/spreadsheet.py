@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from bs4 import UnicodeDammit
 
 from regwidgets.errors import CourseError
 
@@ -21,11 +21,11 @@ def readings(path: Path) -> Iterator[Rows]:
         raise CourseError(f"{path} is not a file. Give the CSV that the LMS exported.")
     if path.stat().st_size > MAX_BYTES:
         raise CourseError(f"{path} is over {MAX_BYTES:,} bytes, too large to be a roster.")
-    text = from_bytes(path.read_bytes()).best()
-    if text is None:
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    if "\0" in text:
         raise CourseError(f"{path} is not a text file. Save it as CSV and give that.")
     for separator in ",;\t|":
-        lines = io.StringIO(str(text), newline="")
+        lines = io.StringIO(text, newline="")
         try:
             rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=separator != "\t"))
         except csv.Error:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from regwidgets.course.lms.files import File
 
 _CANVAS = re.compile(
-    r"(?:(?P<name>.*?)_)??(?P<late>LATE_)?(?P<student>anon_[A-Za-z0-9]+|\d+)_"
+    r"(?:(?=(?:LATE_)?anon_\w{5}_)|(?P<name>.*?)_)(?P<late>LATE_)?(?P<student>anon_\w{5}|\d+)_"
     r"(?:(?P<upload>\d+)_(?P<original>.+)|(?P<entry>(?:text|link)\.html))"
 )
 _MOODLE = re.compile(

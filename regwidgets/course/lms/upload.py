@@ -13,7 +13,7 @@ _CANVAS_STUDENT_HEADINGS = (
     *("Student", "LastName", "FirstName", "ID", "SIS User ID", "SIS Login ID"),
     *("Integration ID", "Root Account", "Section"),
 )
-_CANVAS_TITLE = re.compile(r"(.*?)\s*\((\d+)\)")
+_CANVAS_TITLE = re.compile(r"(.*?)\s*[(（](\d+)[)）]")
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,8 @@ class Upload:
             row = self.roster.rows[person.row][: len(self.roster.header)]
             if person.row in marks:
                 mark = format_marks(marks[person.row])
-                row[self.column] = mark.replace(".", ",") if "," in row[self.column + 1] else mark
+                comma = "," in self.roster.maximum_grade
+                row[self.column] = mark.replace(".", ",") if comma else mark
             table.append(row)
         return table
 
@@ -86,13 +87,12 @@ def plan_upload(roster: Roster, assignment: str, points: float, title: str | Non
         return None
     if roster.grade_column is not None:
         column = roster.grade_column
-        beside = roster.rows[0][column + 1 : column + 2]
-        if not beside or not NUMBER.fullmatch(beside[0]):
+        if not NUMBER.fullmatch(maximum := roster.maximum_grade):
             raise CourseError(
-                "The Moodle worksheet has no maximum grade after its grade column. Set the "
+                "The Moodle worksheet has no number as its maximum grade. Set the "
                 "assignment's grade type to Point, and download the worksheet again."
             )
-        return Upload(roster, column, roster.header[column], points, _maximum(beside[0], points))
+        return Upload(roster, column, roster.header[column], points, _maximum(maximum, points))
     found = _canvas_column(roster.header, assignment, title)
     if found is None:
         return Upload(roster, None, assignment, points, points)
@@ -108,7 +108,7 @@ def _maximum(cell: str, points: float) -> float:
 def _canvas_column(header: list[str], assignment: str, title: str | None) -> int | None:
     titles = {n: m for n, heading in enumerate(header) if (m := _CANVAS_TITLE.fullmatch(heading))}
     wanted = squash(title or assignment)
-    found = [n for n, heading in enumerate(header) if squash(heading) == wanted]
+    found = [n for n, match in titles.items() if squash(match[0]) == wanted]
     found = found or [n for n, match in titles.items() if wanted in (squash(match[1]), match[2])]
     if len(found) == 1:
         return found[0]

@@ -101,6 +101,18 @@ def test_copy_that_became_the_next_answer(grade, student):
     assert (graded.score, graded.doubts) == (FULL, "")
 
 
+def test_an_answer_cell_split_in_two(grade, student):
+    notebook = student(mean_answer="mean = ...\ntotal = data.y.sum()")
+    graded = grade(notebook.paste("mean_answer", "mean = total / len(data)"))
+    assert (graded.score, graded.doubts) == (FULL, "")
+
+
+def test_a_scratch_variable_is_not_taken_for_an_earlier_answer(grade, student):
+    blank, later = "slope = ...", "slope = data.y.sum()\nmean = slope / len(data)"
+    graded = grade(student(slope_answer=blank, mean_answer=later).strip())
+    assert (graded.score, graded.doubts, "order" in graded.notes) == (FULL - SLOPE, "", False)
+
+
 def test_untouched_copy_does_not_blank_the_answer(grade, student):
     graded = grade(student().paste("mean_answer", "mean = ...\n# YOUR CODE HERE"))
     assert (graded.score, graded.doubts) == (FULL, "")

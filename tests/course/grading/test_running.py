@@ -68,7 +68,7 @@ def test_an_error_that_the_student_may_not_have_had_needs_a_review(grade, studen
         ("print('x' * 10**7)", {"max_output": 0.1}, "Output past 0.1 MB"),
         ("!for n in 1 2 3 4 5 6; do sleep 60 & done; wait", {"max_processes": 4}, "4 processes"),
         (
-            "import time\nfor n in range(9): open(f'{n}', 'w').write('x' * 900_000)\ntime.sleep(60)",
+            "for n in range(9): open(f'{n}', 'w').write('x' * 900_000)\nwhile True: pass",
             {"max_disk": 1, "max_submission": 1},
             "1 MB of files",
         ),
@@ -81,6 +81,14 @@ def test_an_answer_given_before_a_limit_was_hit_is_kept(grade, student, hog, lim
     assert (graded.score, graded.doubts) == (FULL, "")
     assert note in graded.notes
     assert len(graded.shown) < 200_000
+
+
+def test_endless_displays_and_bottomless_html_are_cut_short(grade, student):
+    source = "display({'text/html': '<div>' * 10**5, 'text/plain': 'plain form'}, raw=True)\n"
+    graded = grade(student().add(source + "for n in range(999): display(n)", before="mean"))
+    assert "plain form" in graded.shown
+    assert "cut short" in graded.shown
+    assert graded.shown.count("display_data") <= 210
 
 
 def test_a_test_that_hangs_costs_only_itself(grade, student):
