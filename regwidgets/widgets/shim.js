@@ -11,7 +11,9 @@ function number(value) {
   if (!Number.isFinite(size)) return "–";
   if (size === 0) return "0";
   if (size < 1e-4 || size >= 1e9) return value.toExponential(3).replaceAll("-", "−");
-  const [whole, ...decimals] = value.toFixed(Math.max(0, 3 - Math.floor(Math.log10(size)))).split(".");
+  const [whole, ...decimals] = value.toFixed(Math.max(0, 3 - Math.floor(Math.log10(size)))).split(
+    ".",
+  );
   return [whole.replace(/\B(?=(\d{3})+$)/g, ","), ...decimals].join(".").replace("-", "−");
 }
 
@@ -21,8 +23,11 @@ function unpacker([numbers, bits]) {
   const pool = new Float64Array(buffer.slice(byteOffset, byteOffset + byteLength));
   return (value) => {
     if (value?.start === undefined) return value;
-    const row = (index) => pool.slice(value.start + index * value.size, value.start + (index + 1) * value.size);
-    if (value.rows !== undefined) return Array.from({ length: value.rows }, (_, index) => row(index));
+    const row = (index) =>
+      pool.slice(value.start + index * value.size, value.start + (index + 1) * value.size);
+    if (value.rows !== undefined) {
+      return Array.from({ length: value.rows }, (_, index) => row(index));
+    }
     if (value.mask === undefined) return row(0);
     return row(0).filter((_, i) => (bits.getUint8(value.mask + (i >> 3)) >> (i & 7)) & 1);
   };
@@ -34,12 +39,15 @@ function followDrag(drag, { index, point }) {
   const dy = drag.free[1] ? clamp(point.y, drag.bounds[1]) - drag.y[index] : 0;
   const powers = [1, dx, dy, dx * dy, dx * dx];
   for (const { polynomials, line, ring, texts } of drag.views) {
-    const value = (name) => polynomials[name].reduce((sum, c, k) => sum + (c[index] ?? c) * powers[k], 0);
+    const value = (name) =>
+      polynomials[name].reduce((sum, c, k) => sum + (c[index] ?? c) * powers[k], 0);
     const slope = value("top") / value("bottom");
     const y = line.get("x").map((x) => value("centre_y") + slope * (x - value("centre_x")));
     line.set_state({ y });
     ring.set_state({ x: Float64Array.of(value("point_x")), y: Float64Array.of(value("point_y")) });
-    for (const { readout, pieces } of texts) readout.set_state({ value: pieces.join(number(slope)) });
+    for (const { readout, pieces } of texts) {
+      readout.set_state({ value: pieces.join(number(slope)) });
+    }
   }
 }
 
@@ -72,7 +80,9 @@ export default () => {
     const frame = slider.frames?.[slider.model.get("value")];
     if (!frame) return;
     const states = new Map();
-    slider.targets.forEach(([model, name], i) => states.set(model, { ...states.get(model), [name]: slider.unpack(frame[i]) }));
+    slider.targets.forEach(([model, name], i) =>
+      states.set(model, { ...states.get(model), [name]: slider.unpack(frame[i]) })
+    );
     for (const [model, state] of states) model.set_state(state);
   }
 
@@ -109,7 +119,9 @@ export default () => {
         const send = Object.getPrototypeOf(points).send.bind(points);
         points.send = (content, ...rest) => {
           if (content.event?.startsWith("drag")) {
-            for (const root of roots) root.classList.toggle("rw-dragging", content.event === "drag");
+            for (const root of roots) {
+              root.classList.toggle("rw-dragging", content.event === "drag");
+            }
           }
           if (content.event === "drag" && drag) return followDrag(drag, content);
           if (content.event === "drag_end") drag = null;
@@ -117,26 +129,41 @@ export default () => {
         };
       },
       async frames({ name, targets, frames }, buffers) {
-        const found = await Promise.all(targets.map(async ([id, trait]) => [await find(id), trait]));
+        const found = await Promise.all(
+          targets.map(async ([id, trait]) => [await find(id), trait]),
+        );
         Object.assign(sliders.get(name), { targets: found, frames, unpack: unpacker(buffers) });
       },
       async drag(message, buffers) {
         const unpack = unpacker(buffers);
         const views = message.views.map(async (view) => ({
-          polynomials: Object.fromEntries(Object.entries(view.polynomials).map(([name, terms]) => [name, terms.map(unpack)])),
+          polynomials: Object.fromEntries(
+            Object.entries(view.polynomials).map(([name, terms]) => [name, terms.map(unpack)]),
+          ),
           line: await find(view.line),
           ring: await find(view.ring),
-          texts: await Promise.all(view.texts.map(async ([id, pieces]) => ({ readout: await find(id), pieces }))),
+          texts: await Promise.all(
+            view.texts.map(async ([id, pieces]) => ({ readout: await find(id), pieces })),
+          ),
         }));
-        drag = { ...message, x: unpack(message.x), y: unpack(message.y), views: await Promise.all(views) };
+        drag = {
+          ...message,
+          x: unpack(message.x),
+          y: unpack(message.y),
+          views: await Promise.all(views),
+        };
       },
       forget({ names }) {
         drag = null;
-        for (const name of names) Object.assign(sliders.get(name) ?? {}, { frames: null, asked: false });
+        for (const name of names) {
+          Object.assign(sliders.get(name) ?? {}, { frames: null, asked: false });
+        }
       },
       // The kernel has drawn a position that the slider may since have left.
       drawn({ positions }) {
-        for (const [name, slider] of sliders) if (slider.model.get("value") !== positions[name]) show(slider);
+        for (const [name, slider] of sliders) {
+          if (slider.model.get("value") !== positions[name]) show(slider);
+        }
       },
     };
     shim.on("msg:custom", (message, buffers) => {
