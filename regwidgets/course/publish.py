@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from importlib import metadata
+from pathlib import PurePosixPath
 from urllib.parse import quote, urlencode, urlsplit
 
 from regwidgets import lectures
@@ -95,6 +96,11 @@ def _escaped(text: str) -> str:
     return re.sub(r"([\\`*_\[\]<>|&$])", r"\\\1", text)
 
 
+def _title(path: str) -> str:
+    kind = "Exercise" if path.startswith(EXERCISES) else "Lecture"
+    return f"{kind} {_escaped(PurePosixPath(path).stem)}"
+
+
 def repository_files(assignments: Sequence[Assignment], links: Links) -> dict[str, bytes]:
     """Everything in the repository, by path. Exercises are released afresh from their sources."""
     files = {f"lectures/{name}": content for name, content in lectures.notebooks().items()}
@@ -104,11 +110,7 @@ def repository_files(assignments: Sequence[Assignment], links: Links) -> dict[st
             files[f"{EXERCISES}/{assignment.name}/{path.as_posix()}"] = content
         cells = read_notebook(assignment.source_notebook).cells
         code += [cell.source for cell in cells if cell.cell_type == "code"]
-    rows = [
-        f"| {_escaped(path.partition('/')[0] + ': ' + path.rpartition('/')[2][:-6])} | {links.to(path)} |"
-        for path in files
-        if path.endswith(".ipynb")
-    ]
+    rows = [f"| {_title(path)} | {links.to(path)} |" for path in files if path.endswith(".ipynb")]
     about = metadata.metadata("regwidgets")
     project = _PROJECT.format(
         version=about["Version"],

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from regwidgets.errors import ModelError
 from regwidgets.fitting import limits
 from regwidgets.fitting.solve import Solution
+from regwidgets.fitting.threads import one_thread
 
 # Work in blocks of this many numbers, which keeps memory flat and the block in cache.
 _BLOCK = 1 << 16
@@ -71,6 +72,7 @@ def _tally(positions: np.ndarray, n_rows: int) -> np.ndarray:
     return np.bincount(positions.ravel(), minlength=len(positions) * n_rows).reshape(-1, n_rows)
 
 
+@one_thread()
 def bootstrap(solution: Solution, counts: np.ndarray, names: tuple[str, ...]) -> Bootstrap:
     """Refit `solution` on each resample in `counts`."""
     step = max(1, 128 * _BLOCK // len(names) ** 2)

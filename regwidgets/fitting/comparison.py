@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from regwidgets.errors import ModelError
-from regwidgets.fitting.f_test import FTest
+from regwidgets.fitting.f_test import FTest, compare
 from regwidgets.fitting.model import Model
 from regwidgets.fitting.names import listing
 
@@ -26,4 +26,7 @@ def compare_without(model: Model, drop: list[str]) -> Comparison:
                 "fit would depend on where zero lies or on the reference group. "
                 f"Take {listing(kept)} out first, and put {term} in first."
             )
-    return Comparison(model, model.without(drop), model.f_test(drop) if drop else None)
+    if not drop:
+        return Comparison(model, model, None)
+    reduced = model.without(drop)
+    return Comparison(model, reduced, compare(model._solution, reduced._solution))

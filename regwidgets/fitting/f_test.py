@@ -32,8 +32,19 @@ class FTest:
         return np.exp(log) / values
 
 
-def compare(full: Solution, reduced_residuals: np.ndarray, df_num: int) -> FTest:
-    """Test `full` against a model inside it that has `df_num` fewer coefficients."""
+def compare(full: Solution, reduced: Solution) -> FTest:
+    """Test `full` against a model inside it, fitted to the same rows."""
+    if reduced.df_residual == full.df_residual:
+        raise ModelError("The terms that stay already cover those that go. Drop them together.")
+    return _test(full, reduced.residuals, reduced.df_residual - full.df_residual)
+
+
+def against_zero(full: Solution, y: np.ndarray) -> FTest:
+    """Test a model without an intercept against predicting 0 for every row."""
+    return _test(full, y, len(full.coefficients))
+
+
+def _test(full: Solution, reduced_residuals: np.ndarray, df_num: int) -> FTest:
     if full.rss == 0:
         raise ModelError(
             "The model fits exactly, so F would divide by zero. "

@@ -305,22 +305,15 @@ class Model:
         dropped = self.terms if drop is None else self.resolve_terms(drop)
         if not dropped:
             raise ModelError("There is no term to test. Name at least one predictor to drop.")
-        if len(dropped) == len(self.terms):
-            y = self._design.y
-            residuals = y - y.mean() * self.has_intercept
-            residuals -= residuals.mean() * self.has_intercept
-            return f_test.compare(self._solution, residuals, len(self._design.names))
+        if len(dropped) == len(self.terms) and not self.has_intercept:
+            return f_test.against_zero(self._solution, self._design.y)
         for term in dropped:
             if kept := [name for name in self.built_on(term, False) if name not in dropped]:
                 raise ModelError(
                     f"{term!r} cannot be dropped while {listing(map(repr, kept))} stays: that F "
                     "would depend on the reference group or on where zero lies. Drop them together."
                 )
-        reduced = self.without(dropped)
-        df_num = reduced.df_residual - self.df_residual
-        if not df_num:
-            raise ModelError(f"The other terms already cover {listing(dropped)}: drop them too.")
-        return f_test.compare(self._solution, reduced._solution.residuals, df_num)
+        return f_test.compare(self._solution, self.without(dropped)._solution)
 
     def require_intercept(self, purpose: str) -> None:
         """Refuse `purpose` for a model that has no constant."""

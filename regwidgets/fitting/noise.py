@@ -16,6 +16,7 @@ from regwidgets.errors import ModelError
 from regwidgets.fitting import limits
 from regwidgets.fitting.inference import t_critical
 from regwidgets.fitting.solve import Solution
+from regwidgets.fitting.threads import one_thread
 
 DEFAULT_NOISE = 60
 SIGNIFICANCE = 0.05
@@ -46,6 +47,7 @@ def default_noise(solution: Solution) -> int:
     return min(DEFAULT_NOISE, 2 * solution.df_residual // 3, most_noise(solution))
 
 
+@one_thread()
 def noise_path(solution: Solution, max_noise: int | None, seed: int) -> pd.DataFrame:
     """Describe the fit with 0 to `max_noise` noise columns; see `Model.noise_path`."""
     n_rows = len(solution.residuals)

@@ -20,6 +20,7 @@ from statsmodels.regression.linear_model import OLS
 
 from regwidgets.errors import ModelError
 from regwidgets.fitting.names import listing
+from regwidgets.fitting.threads import one_thread
 
 # Rounding alone leaves exactly dependent columns about 1e-16 apart, relative to their length.
 # Honest data comes as near as 2e-13: milliseconds since 1970, against the column of ones.
@@ -73,6 +74,7 @@ class Solution:
         return 1 - self.variance / (self.tss / (len(self.residuals) - self.intercept))
 
     @cached_property
+    @one_thread()
     def from_basis(self) -> np.ndarray:
         """The matrix that turns coefficients on Q into coefficients on the original columns."""
         inverse = solve_triangular(self.triangle, np.eye(len(self.triangle)), check_finite=False)
@@ -94,12 +96,14 @@ class Solution:
         """Predict new rows. Measured from the means, a huge predictor costs no digits."""
         return self.at_means + (columns - self.means) @ self.coefficients[int(self.intercept) :]
 
+    @one_thread()
     def locate(self, columns: np.ndarray) -> np.ndarray:
         """Express new rows of the original columns in the basis Q."""
         centred = _with_ones(columns - self.means, self.intercept)
         return solve_triangular(self.triangle, centred.T, trans="T", check_finite=False).T
 
 
+@one_thread()
 def least_squares(
     y: ArrayLike, columns: ArrayLike, intercept: bool = True, names: Sequence[str] | None = None
 ) -> Solution:

@@ -18,16 +18,17 @@ from tests.browser.harness import Lab, centre, chromium, jupyter, write_notebook
 WATCH = """([event, selector]) => {
   window.stopWatching?.();
   const log = window.log = { inputs: [], changes: [] };
-  const note = () => log.inputs.push(performance.now());
+  const now = () => performance.now();
+  const note = () => log.inputs.push(now());
   const hit = ({ target, addedNodes, attributeName, oldValue }) => attributeName
     ? target.matches(selector) && target.getAttribute(attributeName) !== oldValue
     : [...addedNodes].some(node => node.matches?.(selector) || node.querySelector?.(selector)
         || (node.nodeType === Node.TEXT_NODE && target.matches(selector)));
-  const observer = new MutationObserver(list => list.some(hit) && log.changes.push(performance.now()));
-  const options = { subtree: true, childList: true, attributeFilter: ["d"], attributeOldValue: true };
-  observer.observe(document.querySelector(".jp-Notebook"), options);
+  const observer = new MutationObserver(all => all.some(hit) && log.changes.push(now()));
+  observer.observe(document.querySelector(".jp-Notebook"),
+    { subtree: true, childList: true, attributeFilter: ["d"], attributeOldValue: true });
   window.addEventListener(event, note, true);
-  window.stopWatching = () => { observer.disconnect(); window.removeEventListener(event, note, true); };
+  window.stopWatching = () => { observer.disconnect(); removeEventListener(event, note, true); };
 }"""
 NEXT_CHANGE = """async () => {
   const after = () => log.changes.find(time => time > log.inputs.at(-1));
@@ -40,7 +41,8 @@ SUMMARY = ".rw-summary > *"
 
 
 def load(n_rows):
-    return f"import pandas as pd\ndata = pd.read_csv('{n_rows}.csv')\nformula = {synthetic(9, 5)[0]!r}\n"
+    formula = synthetic(n_rows, 5)[0]
+    return f"import pandas as pd\ndata = pd.read_csv('{n_rows}.csv')\nformula = {formula!r}\n"
 
 
 def latency(lab, event, selector, act, count=15, rest=60):

@@ -65,5 +65,6 @@ def follow(_, event):
     line.y = (plot.slope + x[row] * (event["point"]["y"] - y[row]) / (x @ x)) * ends
 
 points.on_drag(follow)
-bq.Figure(marks=[points, line], axes=[bq.Axis(scale=scales["x"]), bq.Axis(scale=scales["y"], side="left")])
+axes = [bq.Axis(scale=scales["x"]), bq.Axis(scale=scales["y"], side="left")]
+bq.Figure(marks=[points, line], axes=axes)
 """

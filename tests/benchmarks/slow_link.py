@@ -34,8 +34,9 @@ def delayed(url, round_trip_ms):
         upstream = await asyncio.open_connection("127.0.0.1", int(url.rpartition(":")[2]))
         await asyncio.gather(relay(reader, upstream[1]), relay(upstream[0], writer))
 
-    server = loop.run_until_complete(asyncio.start_server(connect, "127.0.0.1", port))
     threading.Thread(target=loop.run_forever, daemon=True).start()
+    starting = asyncio.start_server(connect, "127.0.0.1", port)
+    server = asyncio.run_coroutine_threadsafe(starting, loop).result()
     try:
         yield f"http://127.0.0.1:{port}"
     finally:

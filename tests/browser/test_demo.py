@@ -50,7 +50,7 @@ def test_demo_opens_the_tour_and_keeps_a_changed_notebook(
             "data-status", "idle"
         )
         page.get_by_role("menuitem", name="Run", exact=True).click()
-        page.get_by_role("menuitem", name="Run All Cells", exact=True).click()
+        page.locator('.lm-Menu [data-command="runmenu:run-all"]').click()
         wait_until(lambda: page.locator(".rw-summary").count(), "a widget")
         expect(page.locator(".rw-summary").first).to_contain_text("change of")
         page.close()
