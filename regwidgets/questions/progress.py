@@ -1,5 +1,6 @@
 """What a student is shown of their verdicts."""
 
+import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
@@ -9,11 +10,17 @@ from regwidgets.questions.judging import Verdict
 _RECEIVED = "Your answer is readable. It will be marked after you hand in."
 
 
+def wrapped(message: str) -> str:
+    """Break a message between words. Jupyter would break it in the middle of one."""
+    return textwrap.fill(message, 88, subsequent_indent="  ", break_on_hyphens=False)
+
+
 def report(name: str, verdict: Verdict, *, in_full: bool) -> tuple[bool, str]:
     """Return whether the student's check passes, and the line that says so."""
     if verdict.readable and not in_full:
         return True, f"• {name}: {_RECEIVED}"
-    return verdict.correct, f"{'✓' if verdict.correct else '✗'} {name}: {verdict.message}"
+    mark = "✓" if verdict.correct else "✗"
+    return verdict.correct, wrapped(f"{mark} {name}: {verdict.message}")
 
 
 @dataclass(frozen=True)

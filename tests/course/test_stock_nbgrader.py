@@ -117,7 +117,7 @@ def test_validate_passes_the_solutions(course):
 def test_the_slope_without_the_confounder_earns_nothing_and_is_told_why(course):
     graded = nbformat.read(course.root / "autograded/slip" / FIRST / f"{FIRST}.ipynb", 4)
     [output] = cell(graded, "adjusted").outputs
-    assert (output.ename, len(output.traceback)) == ("WrongAnswer", 1)
+    assert (output.ename, output.traceback) == ("WrongAnswer", output.evalue.splitlines())
     assert "with single left out of the model" in feedback(course, "slip", FIRST)
     # The t value and the interval are computed from that slope.
     assert score(course, "slip", FIRST) == 7

@@ -2,6 +2,7 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 
@@ -31,7 +32,7 @@ def test_a_wrong_answer_raises_with_its_hint_in_place_of_a_traceback():
     sheet = make()
     with pytest.raises(AssertionError, match="single left out") as caught:
         sheet.check("adjusted", slope(sheet.data, "violent ~ poverty"))
-    assert caught.value._render_traceback_() == [str(caught.value)]
+    assert caught.value._render_traceback_() == str(caught.value).splitlines()
 
 
 def test_the_full_data_set_is_diagnosed():
@@ -49,6 +50,12 @@ def test_changes_to_either_table_do_not_reach_the_checker():
     assert sheet.judge("adjusted", read_answer(right)).correct
     assert not sheet.judge("adjusted", read_answer(slope(data))).correct
     assert right == pytest.approx(slope(make().data))
+
+
+def test_empty_rows_change_nobodys_variant():
+    states = rw.datasets.states()
+    padded = states.reindex(["gap", *states.index, "end"])
+    assert make(padded).data.equals(make(states).data)
 
 
 def test_for_student_carries_nothing_over():
@@ -153,6 +160,7 @@ def test_an_unknown_question_lists_the_known_ones():
         ({"questions": {}}, "needs questions"),
         ({"questions": {"q": Slope}}, "be a question"),
         ({"data": [1, 2]}, "DataFrame"),
+        ({"data": pd.DataFrame({"y;x": ["1;2"]})}, "sep=';'"),
         ({"data": rw.datasets.states().assign(noise1=0), "noise": 1}, "already has a column"),
     ],
 )
