@@ -54,16 +54,18 @@ def execute(
             for number, step in enumerate(steps):
                 fault = faults.get(number)
                 if fault and (step.role == "test" or fault.statements < 2):
-                    continue
-                result = Result()
+                    continue  # Nothing of it comes before the statement at fault.
+                result, stop = Result(), fault.statements if fault else None
+                seconds = min(limits.cell_timeout, deadline - time.monotonic())
                 try:
-                    seconds = min(limits.cell_timeout, deadline - time.monotonic())
-                    stop = fault.statements if fault else None
                     _run(child, replace(step, stop=stop), seconds, result, room)
                 except (Stopped, ValueError, RecursionError) as reason:
-                    if (left := deadline - time.monotonic()) > 0 or results[number].stopped:
+                    left = deadline - time.monotonic()
+                    # If time runs out on a second pass, the first pass's result stands.
+                    if left > 0 or results[number].stopped:
                         result.stopped = fault.stopped if fault else _worded(reason)
-                        result.statements = min(result.statements, stop - 1 if stop else 10**9)
+                        if stop:  # It failed again, so it must stop sooner still.
+                            result.statements = min(result.statements, stop - 1)
                         results[number] = faults[number] = result
                     break
                 results[number] = fault or result

@@ -130,8 +130,10 @@ class Grader:
                 result = (secret if hidden else results)[piece]
                 mark = mark_test(slot, result, sheet, attempt.doubts, hidden=hidden)
                 attempt.marks[slot.grade_id] = mark
-                if hidden and result.stopped:
-                    attempt.doubts.append(f"The test {slot.label} {result.stopped}.")
+        if late := [p for p in secret if secret[p].stopped and not results[p].stopped]:
+            attempt.doubts.append(
+                f"In the run with hidden tests, the cell {late[0].label} {secret[late[0]].stopped}."
+            )
         return attempt
 
     def _run(

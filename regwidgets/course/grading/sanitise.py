@@ -109,8 +109,11 @@ def safe_outputs(outputs: list[Any]) -> list[dict[str, Any]]:
                 if bundle := _safe_bundle(data):
                     safe.append({"output_type": "display_data", "data": bundle, "metadata": {}})
     for output in safe:
-        if len(lines := output.get("text", "").split("\n")) > _MAX_STREAM_LINES:
-            output["text"] = "\n".join([*lines[:_MAX_STREAM_LINES], _CUT])
+        if "text" in output:
+            # A progress bar redraws its line after each carriage return.
+            lines = [line.rstrip("\r").rpartition("\r")[2] for line in output["text"].split("\n")]
+            cut = [_CUT] if len(lines) > _MAX_STREAM_LINES else []
+            output["text"] = "\n".join(lines[:_MAX_STREAM_LINES] + cut)
     return safe
 
 

@@ -149,7 +149,8 @@ def _moodle(header: list[str], rows: Rows) -> Roster | None:
 
 def _could_be_moodles(header: list[str]) -> bool:
     plain = squash(header[0]) in {*_PLAIN_IDS, *_PLAIN_NAMES} - {"id"}
-    return len(header) >= _MOODLE_COLUMNS and not plain and not _PARTICIPANT.fullmatch(header[0])
+    filled = sum(map(bool, header))
+    return filled >= _MOODLE_COLUMNS and not plain and not _PARTICIPANT.fullmatch(header[0])
 
 
 def _one_word(labels: list[re.Match[str] | None]) -> bool:

@@ -33,6 +33,8 @@ from tests.course.grading.homework import DOUBLE, ENDING, FULL, MEAN, RIGHT, SET
         ("import statsmodels.formula.api as smf\nsmf.ols('y ~ x', data).fit().summary()", "<table"),
         ("import shutil\nshutil.copy2('points.csv', 'b.csv')", "b.csv"),
         ("from concurrent.futures import *\nlist(ThreadPoolExecutor().map(abs, [-77]))", "[77]"),
+        ("from joblib import *\nParallel(-1)(delayed(abs)(n) for n in [-7, -8])", "[7, 8]"),
+        ("print('1%\\r50%\\rdone')", '"done\\n"'),
         ("%pip install seaborn", "Nothing is installed"),
         ("import sys\n!{sys.executable} -m pip install -U numpy", "Nothing is installed"),
     ],

@@ -86,7 +86,7 @@ def test_a_plain_list_is_not_taken_for_moodles(read):
         lambda text: saved_with(text, "\t").encode("utf-16"),
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.replace("\n", "\r"),
-        lambda text: "Statistics 101, autumn\n\n" + text.replace("\n", "\n,,,\n"),
+        lambda text: "Statistics 101, autumn,,,,,,,,\n\n" + text.replace("\n", "\n,,,\n"),
         lambda text: text.partition("\n")[0].upper() + "\n" + text.partition("\n")[2],
         lambda text: text + text,
     ],

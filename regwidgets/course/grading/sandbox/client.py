@@ -201,7 +201,8 @@ def _environment(home: Path) -> dict[str, str]:
         "XDG_CACHE_HOME": cache,
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
         "NBGRADER_EXECUTION": "autograde",
-        "REGWIDGETS_GRADING": "1",
+        # Process pools need shared memory. With this, scikit-learn's n_jobs runs without one.
+        "JOBLIB_MULTIPROCESSING": "0",
         "PIP_NO_INDEX": "1",
         "PIP_DRY_RUN": "1",
     }
