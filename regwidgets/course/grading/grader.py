@@ -69,6 +69,9 @@ class Grader:
             notes.append(f"Output past {self.limits.max_output:g} MB was dropped.")
         if self.plan.sheet and not attempt.typed_id:
             doubts.append("The student id is blank, so there are no rows to mark the answers on.")
+        asks_key = f"{self.plan.source.sheet_name}.key("
+        if any(p.is_code and p.cell and asks_key in p.cell.source for p in attempt.pieces):
+            doubts.append(f"The notebook asks the checker for its answers, with {asks_key}...).")
         risks = rebuilt.risks + _incidents(attempt)
         (notes if self._is_perfect(attempt) else doubts).extend(risks)
         record.notes, record.doubts = list(map(as_text, notes)), list(map(as_text, doubts))

@@ -82,7 +82,8 @@ def _code(pieces: list[Piece]) -> list[Piece]:
 def _fill(plan: Plan, slot: Slot, cell: Cell) -> list[Piece]:
     if slot.role in ("locked", "test"):
         added = _additions(plan, slot, cell)
-        return [*added, Piece(slot)] if slot.test else [Piece(slot), *added]
+        early = [piece for piece in added if slot.test or _sets_id(plan, piece)]
+        return [*early, Piece(slot), *(piece for piece in added if piece not in early)]
     if slot.role == "free" and (cell.kind == "code") != slot.is_code:
         changed = syntax.same_text(cell.source) != slot.text
         return [Piece(slot), Piece(None, cell)] if changed else [Piece(slot)]
@@ -91,6 +92,10 @@ def _fill(plan: Plan, slot: Slot, cell: Cell) -> list[Piece]:
     if slot.is_code and cell.kind != "code":
         cell = Cell("code", re.sub(r"^```\w*$", "", cell.source, flags=re.MULTILINE))
     return [Piece(slot, cell)]
+
+
+def _sets_id(plan: Plan, piece: Piece) -> bool:
+    return piece.cell is not None and plan.source.id_name in syntax.assigned_in(piece.cell.source)
 
 
 def _additions(plan: Plan, slot: Slot, cell: Cell) -> list[Piece]:
@@ -114,7 +119,10 @@ def _additions(plan: Plan, slot: Slot, cell: Cell) -> list[Piece]:
         and ast.dump(statement) not in given
         and not syntax.assigned(statement) & syntax.assigned(ours)
     ]
-    return [Piece(None, Cell("code", "\n".join(added)))] if added else []
+    # An id typed here must be set before the worksheet is made, so it gets a cell of its own.
+    ids = [text for text in added if plan.source.id_name in syntax.assigned_in(text)]
+    groups = (ids, [text for text in added if text not in ids])
+    return [Piece(None, Cell("code", "\n".join(group))) for group in groups if group]
 
 
 def _anchor(

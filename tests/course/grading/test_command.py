@@ -6,6 +6,7 @@ import sys
 import time
 from contextlib import nullcontext
 from pathlib import Path
+from unittest import mock
 
 import psutil
 import pytest
@@ -84,7 +85,7 @@ def test_without_confinement_it_stops_unless_told(
     course, student, tmp_path, out, monkeypatch, capsys
 ):
     monkeypatch.chdir(course)
-    monkeypatch.setattr(command, "why_unavailable", lambda: "this kernel has no Landlock")
+    monkeypatch.setattr("landlockpy.supported", mock.Mock(side_effect=PermissionError))
     monkeypatch.setattr(command, "_quick_imports", nullcontext)
     witness = tmp_path / "witness"
     notebook = student().add(f"open({str(witness)!r}, 'w')", before="mean_answer")
@@ -92,7 +93,7 @@ def test_without_confinement_it_stops_unless_told(
     words = ["grade", "hw", str(download), "--out", str(out)]
     assert main(words) == 2
     message = capsys.readouterr().err
-    assert all(text in message for text in ("no Landlock", "WSL", "--unconfined"))
+    assert all(text in message for text in ("not offer Landlock", "WSL", "--unconfined"))
     assert not out.exists()
     assert not witness.exists()
     assert main([*words, "--unconfined"]) == 0

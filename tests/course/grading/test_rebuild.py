@@ -127,6 +127,14 @@ def test_lines_added_to_read_only_cells_are_kept(grade, student):
     assert "Edited read-only cells" in graded.notes
 
 
+def test_everything_merged_into_one_cell(grade, student):
+    notebook = student()
+    code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    notebook.cells[:] = [new_code_cell("\n".join(code))]
+    graded = grade(notebook)
+    assert (graded.score, graded.record.typed_id) == (FULL, "ab1")
+
+
 def test_edited_worksheet_is_restored_and_flagged(grade, student):
     notebook = student(mean_answer="mean = 1.0")
     notebook["setup"].source = notebook["setup"].source.replace("rows=20", "rows=30")

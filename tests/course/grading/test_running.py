@@ -138,6 +138,10 @@ def test_another_students_numbers_are_wrong(grade, student):
     assert grade(notebook).score == DOUBLE + ENDING
 
 
+def test_an_answer_read_from_the_key_needs_a_review(grade, student):
+    assert "asks the checker" in grade(student(mean_answer="mean = sheet.key('mean').right")).doubts
+
+
 def test_a_check_and_an_assertion_in_one_cell_must_both_pass(grade, other_plan):
     plan = other_plan(ending_test='sheet.check("mean", mean)\nassert ending')
     changes = ({}, {"ending_answer": "ending = False"}, {"mean_answer": "mean = 1"})

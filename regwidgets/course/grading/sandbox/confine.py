@@ -4,7 +4,7 @@ import ctypes
 import os
 import platform
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from enum import StrEnum
 from importlib import import_module
 from pathlib import Path
@@ -26,7 +26,7 @@ def why_unavailable() -> str | None:
         return f"{platform.system()} has no Landlock, which is part of Linux"
     import landlockpy
 
-    if not landlockpy.supported():
+    if not _passes(landlockpy.supported):
         return (
             f"this kernel ({platform.release()}) does not offer Landlock, which needs Linux 5.13 "
             "or later with Landlock switched on"
@@ -62,7 +62,14 @@ def confine(level: Confinement, scratch: Path, readable: Iterable[Path]) -> None
 def _has_seccomp() -> bool:
     import seccompy
 
-    return platform.machine() in ("x86_64", "aarch64") and seccompy.supported()
+    return platform.machine() in ("x86_64", "aarch64") and _passes(seccompy.supported)
+
+
+def _passes(probe: Callable[[], bool]) -> bool:
+    try:
+        return probe()
+    except OSError:  # An old container engine forbids even the question.
+        return False
 
 
 def _restrict_files(scratch: Path, readable: Iterable[Path]) -> None:
