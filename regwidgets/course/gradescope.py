@@ -5,19 +5,13 @@ import json
 import stat
 import sys
 import zipfile
-from collections.abc import Iterator
 from dataclasses import asdict
-from importlib import metadata
-from pathlib import Path
 
-from packaging.requirements import Requirement
-
-import regwidgets
-from regwidgets.course.grading import syntax
+from regwidgets.course import bundle
 from regwidgets.course.grading.limits import Limits
 from regwidgets.course.grading.plan import Plan
 from regwidgets.course.grading.records import FORMAT
-from regwidgets.course.layout import SOLUTIONS, visible_files
+from regwidgets.course.layout import SOLUTIONS
 
 SETTINGS = "settings.json"
 _SETUP = """#!/usr/bin/env bash
@@ -46,14 +40,13 @@ set -euo pipefail
 root="$(cd "$(dirname "$0")" && pwd)"
 exec "$root/venv/bin/python" -P -m regwidgets.course.gradescope_run "$root"
 """
-# Students may reach for these whether or not the solution does.
-_COMMON = ("sklearn", "seaborn")
 
 
 def autograder_zip(plan: Plan, limits: Limits, extra_requirements: list[str]) -> bytes:
     assignment = plan.source.assignment
     settings = {"format": FORMAT, "assignment": plan.name, "limits": asdict(limits)}
-    requirements = [*sorted(set(_requirements(plan))), *extra_requirements]
+    code = [slot.original.source for slot in plan.slots if slot.is_code]
+    requirements = [*bundle.pinned(code, "instructor"), *extra_requirements]
     scripts = {
         "setup.sh": _SETUP.format(python="{}.{}".format(*sys.version_info)),
         "run_autograder": _RUN,
@@ -67,9 +60,7 @@ def autograder_zip(plan: Plan, limits: Limits, extra_requirements: list[str]) ->
         files[f"course/{SOLUTIONS}/{plan.name}/{relative}"] = content
     if (config := assignment.root / "nbgrader_config.py").is_file():
         files[f"course/{config.name}"] = config.read_bytes()
-    package = Path(regwidgets.__file__).parent
-    for path in visible_files(package):
-        files[f"package/regwidgets/{path.as_posix()}"] = (package / path).read_bytes()
+    files |= bundle.package_files()
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         for name, content in files.items():
@@ -77,22 +68,3 @@ def autograder_zip(plan: Plan, limits: Limits, extra_requirements: list[str]) ->
             entry.external_attr = (stat.S_IFREG | (0o755 if name in scripts else 0o644)) << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED)
     return out.getvalue()
-
-
-def _requirements(plan: Plan) -> Iterator[str]:
-    """What regwidgets and the assignment import, at the versions installed here."""
-    needed = [
-        requirement.name
-        for requirement in map(Requirement, metadata.requires("regwidgets") or [])
-        if not requirement.marker
-        or requirement.marker.evaluate({"extra": "instructor", "sys_platform": "linux"})
-    ]
-    trees = [syntax.parse(slot.original.source) for slot in plan.slots if slot.is_code]
-    modules = {*_COMMON, *(name for tree in trees if tree for name in syntax.modules(tree))}
-    providers = metadata.packages_distributions()
-    needed += [name for module in modules for name in providers.get(module, [])]
-    for name in set(needed) - {"regwidgets", "voila"}:
-        try:
-            yield f"{name}=={metadata.version(name)}"
-        except metadata.PackageNotFoundError:  # The Linux-only ones, on another system.
-            yield name

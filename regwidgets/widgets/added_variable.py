@@ -446,8 +446,10 @@ class _Side:
         self.ring = panel.points(theme.ORANGE, size=420, stroke=theme.INK)
         if draggable:
             self.named = panel.points(theme.INK, size=280 if few else 150, fill=False)
-            size, opacity = (130, 0.85) if few else (45, 0.6)
-            self.points = panel.points(theme.BLUE, size=size, opacities=[opacity], enable_move=True)
+            size = 150 if few else 55
+            self.points = panel.points(
+                theme.BLUE, size=size, opacities=[0.7], stroke_width=0, enable_move=True
+            )
         else:
             self.points = panel.dots(theme.GREY, 11 if few else 6, 0.85)
         self.ghost = panel.line(theme.GREY, 3, "dashed")

@@ -1,7 +1,7 @@
 // Keeps a drag or a slider in the browser, so that the picture never waits for the kernel.
 // It holds no statistics: it looks up frames and evaluates polynomials that shim.py sends.
-// It relies on two internals: bqplot 0.13 reports a drag through its mark model's send(), and
-// ipywidgets 8 reports a slider through its model's save_changes().
+// It relies on internals: bqplot 0.13 reports a drag through its mark model's send() and redraws
+// in its view's draw(), and ipywidgets 8 reports a slider through its model's save_changes().
 
 const IDLE_MS = 120;
 
@@ -62,6 +62,26 @@ function describe(root) {
   for (const figure of root.querySelectorAll(".bqplot")) figure.setAttribute("aria-hidden", "true");
 }
 
+// bqplot answers a hover or any new coordinates by restyling every point, with three transitions
+// each. When only places change, moving the elements is enough, and many times faster.
+function streamline(view) {
+  if (view.streamlined) return;
+  const { draw, apply_styles } = Object.getPrototypeOf(view);
+  view.streamlined = true;
+  view.update_array = view.apply_styles = () => {};
+  view.draw = (animate) => {
+    const points = view.d3el.selectAll(".object_grp");
+    const data = view.model.mark_data;
+    if (view.parent.model.get("animation_duration") || points.size() !== data.length) {
+      draw.call(view, animate);
+      return apply_styles.call(view);
+    }
+    const { x, y } = view.scales;
+    points.interrupt("update_position").data(data)
+      .attr("transform", (point) => `translate(${x.scale(point.x)},${y.scale(point.y)})`);
+  };
+}
+
 // In command mode Jupyter takes arrows, Enter and letters from a focused control for itself.
 function keepKey(event) {
   const shortcut = event.shiftKey || event.ctrlKey || event.metaKey || event.altKey;
@@ -74,6 +94,7 @@ export default () => {
   const players = new Set();
   const held = new Set();
   let drag = null;
+  let dropped = null;
   let queue = Promise.resolve();
 
   function show(slider) {
@@ -117,14 +138,17 @@ export default () => {
         if (!message.points) return;
         const points = await find(message.points);
         const send = Object.getPrototypeOf(points).send.bind(points);
+        const prepare = () => Object.values(points.views).forEach((view) => view.then(streamline));
+        points.on("change:hovered_point", prepare);
         points.send = (content, ...rest) => {
+          if (content.event === "drag_start") prepare();
           if (content.event?.startsWith("drag")) {
             for (const root of roots) {
               root.classList.toggle("rw-dragging", content.event === "drag");
             }
           }
           if (content.event === "drag" && drag) return followDrag(drag, content);
-          if (content.event === "drag_end") drag = null;
+          if (content.event === "drag_end") [drag, dropped] = [null, points];
           return send(content, ...rest);
         };
       },
@@ -161,6 +185,9 @@ export default () => {
       },
       // The kernel has drawn a position that the slider may since have left.
       drawn({ positions }) {
+        // After a refused drag the coordinates are as they were, so nothing else moves it back.
+        dropped?.trigger("data_updated");
+        dropped = null;
         for (const [name, slider] of sliders) {
           if (slider.model.get("value") !== positions[name]) show(slider);
         }
@@ -191,6 +218,14 @@ export default () => {
       root.addEventListener("pointerover", approach);
       root.addEventListener("focusin", approach);
       root.addEventListener("keydown", keepKey);
+      // Passing over other points in a drag must not hand the highlight to them.
+      for (const kind of ["mouseover", "mouseout"]) {
+        root.addEventListener(
+          kind,
+          (event) => root.matches(".rw-dragging") && event.stopPropagation(),
+          true,
+        );
+      }
       // A button such as Step must find the kernel at the frame that is on screen.
       root.addEventListener("click", () => held.forEach((save) => save()), true);
       watcher.observe(root.querySelector(".rw-more") ?? el, { childList: true, subtree: true });

@@ -5,6 +5,7 @@ Each time runs in the page, from the input event to the change in the document.
 
 import statistics
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from tests.benchmarks import peers
@@ -32,7 +33,11 @@ WATCH = """([event, selector]) => {
 }"""
 NEXT_CHANGE = """async () => {
   const after = () => log.changes.find(time => time > log.inputs.at(-1));
-  while (!after()) await new Promise(requestAnimationFrame);
+  const deadline = performance.now() + 30000;
+  while (!after()) {
+    if (performance.now() > deadline) throw new Error("The picture never changed.");
+    await new Promise(requestAnimationFrame);
+  }
   return after() - log.inputs.at(-1);
 }"""
 PICTURE = ".jp-RenderedImage img"
@@ -67,7 +72,7 @@ def press(lab, element):
 def moving(lab, element, selector, dx, dy):
     x, y = press(lab, element)
     move = lab.page.mouse.move
-    wait = latency(lab, "mousemove", selector, lambda k: move(x + dx * (k + 1), y + dy * (k + 1)))
+    wait = latency(lab, "pointermove", selector, lambda k: move(x + dx * (k + 1), y + dy * (k + 1)))
     lab.page.mouse.up()
     lab.page.wait_for_timeout(500)
     return wait
@@ -75,7 +80,7 @@ def moving(lab, element, selector, dx, dy):
 
 def rate(lab, selector, action):
     """Changes a second while `action` goes on."""
-    lab.page.evaluate(WATCH, ["mousemove", selector])
+    lab.page.evaluate(WATCH, ["pointermove", selector])
     action()
     changes = lab.page.evaluate("log.changes")
     return 1000 * (len(changes) - 1) / (changes[-1] - changes[0])
@@ -108,7 +113,7 @@ def dragging(lab, n_rows, link):
         lab.page.wait_for_timeout(300)
         lab.page.mouse.up()
 
-    release = latency(lab, "mouseup", SUMMARY, drag_and_drop, count=7, rest=500)
+    release = latency(lab, "pointerup", SUMMARY, drag_and_drop, count=7, rest=500)
     x, y = press(lab, dot)
     updates = rate(lab, line, lambda: lab.page.mouse.move(x + 60, y + 90, steps=90))
     lab.page.mouse.up()
@@ -163,7 +168,7 @@ def painting(lab, code, selector):
     return lab.page.evaluate(NEXT_CHANGE)
 
 
-def opening(new_lab):
+def starting(new_lab, link):
     ours = "import regwidgets as rw\n" + load(442) + "rw.AddedVariablePlot(formula, data)"
     laps = []
     for _ in range(3):
@@ -173,8 +178,10 @@ def opening(new_lab):
             laps.append(painting(lab, code, selector))
             lab.close()
     theirs, cold = statistics.median(laps[::2]), statistics.median(laps[1::2])
-    compared("Cold kernel to first picture", cold, "`interact`", theirs)
-    lab = new_lab()
+    compared(f"Cold kernel to first picture{link}", cold, "`interact`", theirs)
+
+
+def opening(lab):
     lab.show("rw.AddedVariablePlot()")
     heading("A later widget", "Run to painted")
     for name in WIDGETS:
@@ -204,7 +211,8 @@ def main():
                 dragging(lab, 2000, link)
                 sliding(lab, link)
                 lab.close()
-        opening(new_lab)
+                starting(partial(new_lab, address), link)
+        opening(new_lab())
 
 
 if __name__ == "__main__":
