@@ -3,11 +3,11 @@
 import subprocess
 import sys
 
-for name, *options in (
+BENCHMARKS = (
     ["fitting"],
     ["opening"],
     ["interaction"],
     ["commands"],
-    ["grading", "--scaling"],
-):
+    ["grading", "--scaling"])
+for name, *options in BENCHMARKS:
     subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}", *options], check=True)
