@@ -24,7 +24,7 @@ def compare_without(model: Model, drop: list[str]) -> Comparison:
             raise ModelError(
                 f"The hierarchy principle: a model with {listing(kept)} keeps {term} too, or its "
                 "fit would depend on where zero lies or on the reference group. "
-                f"Take {listing(kept)} out first, and put {term} in first."
+                f"So {term} is first in and last out."
             )
     if not drop:
         return Comparison(model, model, None)

@@ -61,6 +61,11 @@ class Factor:
         return len(self.uses) == 1 and self.code == self.uses[0].alias
 
     @property
+    def is_call(self) -> bool:
+        """Whether it is one function call, and so needs no braces in a formula."""
+        return isinstance(ast.parse(self.code, mode="eval").body, ast.Call)
+
+    @property
     def powers(self) -> Counter[str]:
         """The factor as a product of powers: ``I(x**2)`` is ``{x: 2}``."""
         if self.is_column or (len(self.uses) == 1 and self.uses[0].as_groups):

@@ -13,7 +13,7 @@ from typing import Any
 import formulaic
 import numpy as np
 import pandas as pd
-from formulaic.errors import FormulaicError
+from formulaic.errors import DataMismatchWarning, FormulaicError
 from formulaic.formula import SimpleFormula
 from formulaic.parser import DefaultFormulaParser, types
 from formulaic.transforms import TRANSFORMS
@@ -79,7 +79,7 @@ def _quoted(name: str) -> str:
 
 def _typed(factor: Factor) -> str:
     if not factor.is_column:
-        return factor.label if re.match(r"[\w.]+\(", factor.label) else f"{{{factor.label}}}"
+        return factor.label if factor.is_call else f"{{{factor.label}}}"
     name = _quoted(factor.label)
     return f"C({name})" if factor.uses[0].as_groups else name
 
@@ -198,8 +198,10 @@ def _materialize(spec: Any, frame: pd.DataFrame, labels: dict[str, str]) -> Any:
         # The caller finds and names any value that a function could not compute.
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
+            # With C(g, levels=...), rows of an unlisted group would silently join the reference.
+            warnings.simplefilter("error", DataMismatchWarning)
             return formulaic.model_matrix(spec, frame, context={})
-    except (FormulaicError, ValueError, TypeError) as error:
+    except (FormulaicError, DataMismatchWarning, ValueError, TypeError) as error:
         reason = _relabel(str(error), labels)
         raise ModelError(
             f"The formula cannot be computed. {reason} A formula can use the data's columns, "

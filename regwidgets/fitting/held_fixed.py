@@ -151,12 +151,15 @@ class HeldFixed:
 
     def place(self, stage: str, complete: Model, rows: list[int]) -> tuple[np.ndarray, np.ndarray]:
         """Where `rows` of the `complete` model, which this fit left out, fall in `stage`."""
+        nowhere = np.array([]), np.array([])
+        if not rows:
+            return nowhere
         view, design, solution = self.stages[stage], complete._design, self.model._solution
         try:
             columns = self.model._design.encode_new(design.data.take(design.rows[rows]))
         except ModelError:
             # A row took its whole group with it, and the fit knows nothing of that group.
-            return np.array([]), np.array([])
+            return nowhere
         position, y = self.model.columns.index(self.column), design.y[rows]
         left_x = solution.locate(columns) @ residual_weights(solution, position)
         left_y = y - solution.predict(columns) + solution.coefficients[position] * left_x

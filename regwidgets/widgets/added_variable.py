@@ -1,7 +1,6 @@
 """The draggable added-variable plot."""
 
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import ipywidgets as ipw
@@ -11,45 +10,21 @@ from traitlets import Any as AnyValue
 from traitlets import Bool, Enum, List, Unicode
 
 from regwidgets.errors import ModelError
-from regwidgets.fitting import Model, editing
-from regwidgets.fitting.held_fixed import STAGES, HeldFixed, Stage, evaluate
-from regwidgets.fitting.lines import most_influential, rows_to_draw, smooth
-from regwidgets.widgets import text, theme
+from regwidgets.fitting import editing
+from regwidgets.fitting.held_fixed import STAGES, HeldFixed, evaluate
+from regwidgets.fitting.lines import rows_to_draw
+from regwidgets.widgets import text
+from regwidgets.widgets.added_variable_picture import DraggablePlot, Plot, Result
 from regwidgets.widgets.added_variable_words import Words
 from regwidgets.widgets.base import RegressionWidget, State
-from regwidgets.widgets.panel import EMPTY, Panel, Range, around, floats, spaced, tags
+from regwidgets.widgets.panel import Panel, around, floats
 from regwidgets.widgets.rows import Rows
 from regwidgets.widgets.scene import Scene
-from regwidgets.widgets.shim import BLANK, Drag, DragView
+from regwidgets.widgets.shim import BLANK, Drag
 
 _STEPS = ("1  Raw", "2  Residual x", "3  Residual x and y")
-_NAMED = 3
 # As shares of an axis: a move that is only a click, and the rim that keeps a point in sight.
 _CLICK, _RIM = 0.004, 0.015
-
-
-@dataclass(frozen=True, eq=False)
-class Result:
-    """The fit after the edits, beside the one before. Positions count the original rows."""
-
-    now: HeldFixed
-    before: HeldFixed
-    kept: np.ndarray
-    drawn: np.ndarray
-
-    @property
-    def model(self) -> Model:
-        """The fit on show."""
-        return self.now.model
-
-    def place(self, positions: Any) -> Any:
-        """Where rows that are still in the fit stand among its rows."""
-        return np.searchsorted(self.kept, positions)
-
-    @cached_property
-    def influence(self) -> np.ndarray:
-        """Leverage and Cook's distance, for each row in the fit."""
-        return np.column_stack([self.model.leverage, self.model.cooks_distance])
 
 
 class AddedVariablePlot(RegressionWidget):
@@ -119,8 +94,7 @@ class AddedVariablePlot(RegressionWidget):
     @property
     def data(self) -> pd.DataFrame:
         """A copy of the data with the edits made and without the rows left out."""
-        left_out = [self._rows.position(key) for key in self._state.left_out]
-        return editing.without_positions(super().data, self._original, left_out)
+        return editing.without_positions(super().data, self._original, self._result.left_out)
 
     def move_point(self, row: Any, x: float | None = None, y: float | None = None) -> None:
         """Edit `row` so that its point lands at (x, y) in the right-hand plot, as a drag does.
@@ -170,11 +144,11 @@ class AddedVariablePlot(RegressionWidget):
             now = self._view(
                 self._refit(tuple(state.edits), left_out), before.column, before.origin
             )
-        _ = now.stages
+        _ = now.stages  # Fit now, while a failure can still be refused.
         chosen = [] if state.row is None else [self._rows.position(state.row)]
         wanted = np.union1d(self._sample, chosen + [edit[0] for edit in state.edits]).astype(int)
-        kept = np.delete(np.arange(self._original.n_rows), list(left_out))
-        return Result(now, before, kept, np.setdiff1d(wanted, left_out))
+        complete, words = self._refit(tuple(state.edits), ()), self._words(state.predictor)
+        return Result(now, before, complete, words, list(left_out), np.setdiff1d(wanted, left_out))
 
     def _remember(self, before: State, changed: set[str]) -> None:
         if changed & {"edits", "left_out"}:
@@ -182,16 +156,14 @@ class AddedVariablePlot(RegressionWidget):
 
     def _coordinates(self, position: int) -> tuple[float, float] | None:
         """A row's place in the numbers of the right-hand axes, unless it is left out."""
-        if position not in self._result.kept:
+        if position in self._result.left_out:
             return None
         stage, place = self._result.now.stages[self._state.stage], self._result.place(position)
         return stage.x[place] + stage.origin[0], stage.y[place] + stage.origin[1]
 
     def _move(self, position: int, dx: float, dy: float, slack: float = 0) -> None:
         state, result = self._state, self._result
-        for distance, obstacle in zip(
-            (dx, dy), self._words(state.predictor).obstacles, strict=True
-        ):
+        for distance, obstacle in zip((dx, dy), result.words.obstacles, strict=True):
             if distance and obstacle:
                 raise ModelError(obstacle)
         try:
@@ -208,27 +180,16 @@ class AddedVariablePlot(RegressionWidget):
     def _drag(self) -> Drag:
         state, result = self._state, self._result
         stage, places = result.now.stages[state.stage], result.place(result.drawn)
-        wording, views = self._words(state.predictor), []
-        for side, name in ((self._left, "raw"), (self._right, state.stage)):
-            polynomials = {
-                key: tuple(term[places] if isinstance(term, np.ndarray) else term for term in terms)
-                for key, terms in result.now.stages[name].response(stage).items()
-            }
-            texts: dict[ipw.HTML, str] = {}
-            if state.reveal or side is self._left:
-                texts[side.panel.caption] = text.slope_caption(wording.title(name), BLANK)
-            if state.reveal and side is self._right:
-                texts[self._sentence] = wording.sentence(name, BLANK)
-                texts[self._note] = text.html(
-                    "{}", " ".join(["Let go to refit.", *self._notes(state)])
-                )
-            views.append(DragView(polynomials, side.line, side.ring, texts))
+        left = self._left.drag_view(result, "raw", state.stage, shown=True)
+        right = self._right.drag_view(result, state.stage, state.stage, state.reveal)
+        right.texts[self._note] = self._small_print("Let go to refit.")
+        if state.reveal:
+            right.texts[self._sentence] = result.words.sentence(state.stage, BLANK)
         x_range, y_range = (
-            around([scale.min, scale.max], margin=-_RIM)
-            for scale in self._right.panel.scales.values()
+            around(span, margin=-_RIM) for span in result.limits(state.stage, state.zoom)
         )
-        free = not wording.obstacles[0], not wording.obstacles[1]
-        return Drag(stage.x[places], stage.y[places], free, (x_range, y_range), views)
+        free = not result.words.obstacles[0], not result.words.obstacles[1]
+        return Drag(stage.x[places], stage.y[places], free, (x_range, y_range), [left, right])
 
     def _follow(self, event: dict[str, Any]) -> None:
         """Follow a drag from the kernel, when the browser could not."""
@@ -263,9 +224,8 @@ class AddedVariablePlot(RegressionWidget):
 
     def _build(self) -> tuple[list[Panel], list[ipw.Widget]]:
         kit, few = self.kit, len(self._sample) <= 200
-        self._left = _Side(Panel(kit, shifted=True), few, draggable=False)
-        self._right = _Side(Panel(kit, "rw-draggable", shifted=True), few, draggable=True)
-        self._draggable = self.points = points = self._right.points
+        self._left, self._right = Plot(kit, few), DraggablePlot(kit, few)
+        self._shim.points = self.points = points = self._right.points
         self.line = self._right.line
         points.on_drag(lambda _, event: self._safely(self._follow, event))
         points.on_drag_end(lambda _, event: self._safely(self._drop, event))
@@ -274,63 +234,14 @@ class AddedVariablePlot(RegressionWidget):
         stage = self._control("stage", ipw.RadioButtons, options=steps)
         return [self._left.panel, self._right.panel], [stage]
 
-    def _limits(self, result: Result, state: State, name: str) -> list[Range]:
-        """Axes that hold still through the stages and through drags, unless a point would leave."""
-        limits = []
-        zoomed = state.zoom and name != "raw"
-        for axis in "xy":
-            stages = [result.before.stages[key] for key in ([name] if zoomed else STAGES)]
-            low, high = around(*(getattr(stage, axis) for stage in stages), margin=0.12)
-            now = getattr(result.now.stages[name], axis)
-            inside = low <= now.min() and now.max() <= high
-            limits.append((low, high) if inside else around([low, high], now, margin=0.04))
-        return limits
-
     def _scene(self, scene: Scene, result: Result, state: State) -> None:
-        wording, places = self._words(state.predictor), result.place(result.drawn)
-        named = most_influential(result.model, _NAMED)
-        left_out = [self._rows.position(key) for key in state.left_out]
-        complete = self._refit(tuple(state.edits), ()) if left_out else result.model
-        for side, name in ((self._left, "raw"), (self._right, state.stage)):
-            stage, shown = result.now.stages[name], state.reveal or side is self._left
-            limits = self._limits(result, state, name)
-            for axis, label, span, origin in zip(
-                "xy", wording.axes(name), limits, stage.origin, strict=True
-            ):
-                side.panel.axis(scene, axis, label, span, origin)
-            ends = floats(limits[0])
-            scene.set(side.line, x=ends, y=stage.line.at(ends), visible=shown)
-            ghost = result.before.stages[name].line.at(ends)
-            scene.set(
-                side.ghost, x=ends, y=ghost, visible=shown and result.now is not result.before
-            )
-            x, y = smooth(stage.x, stage.y) if state.smoother and shown else (EMPTY, EMPTY)
-            scene.set(side.smoother, x=x, y=y)
-            x, y = result.now.place(name, complete, left_out) if left_out else (EMPTY, EMPTY)
-            scene.set(side.left_out, x=x, y=y)
-            caption = text.slope_caption(wording.title(name), stage.slope)
-            scene.set(
-                side.panel.caption,
-                value=caption if shown else text.html("{}: ?", wording.title(name)),
-            )
-        raw, stage = result.now.stages["raw"], result.now.stages[state.stage]
-        sentence = wording.sentence(state.stage, text.number(stage.slope.value))
-        scene.set(self._sentence, value=sentence if state.reveal else wording.question)
+        self._left.describe(scene, result, "raw", True, state.smoother, zoom=False)
+        self._right.describe(scene, result, state.stage, state.reveal, state.smoother, state.zoom)
+        self._right.name_rows(scene, result, state.stage, state.zoom, self._rows)
         self._highlight(scene, result, state)
-        names = [self._rows.name(position) for position in result.kept[named]]
-        scene.set(self._right.named, x=stage.x[named], y=stage.y[named])
-        points = np.column_stack([stage.x, stage.y])
-        scene.set(self._right.names, **tags(points, list(named), names, limits))
-        scene.set(self._left.points, x=spaced(raw.x[places]), y=spaced(raw.y[places]))
-        # bqplot's restrict_y means "along y only".
-        stuck_x, stuck_y = map(bool, wording.obstacles)
-        scene.set(
-            self.points,
-            x=stage.x[places],
-            y=stage.y[places],
-            restrict_y=stuck_x,
-            restrict_x=stuck_y,
-        )
+        slope = text.number(result.now.stages[state.stage].slope.value)
+        sentence = result.words.sentence(state.stage, slope)
+        scene.set(self._sentence, value=sentence if state.reveal else result.words.question)
         scene.set(self._controls["stage"], value=state.stage)
 
     def _focus(self) -> int | None:
@@ -340,17 +251,14 @@ class AddedVariablePlot(RegressionWidget):
         return self._rows.position(self._state.row)
 
     def _highlight(self, scene: Scene, result: Result, state: State) -> None:
-        focus = self._focus()
-        places = [result.place(focus)] if focus in result.kept else []
-        for side, name in ((self._left, "raw"), (self._right, state.stage)):
-            stage: Stage = result.now.stages[name]
-            scene.set(side.ring, x=stage.x[places], y=stage.y[places])
+        self._left.highlight(scene, result, "raw", self._focus())
+        self._right.highlight(scene, result, state.stage, self._focus())
 
     def _hint(self) -> str:
         focus, result = self._focus(), self._result
         if focus is None:
             return "Drag a point on the right. The named ones have the most influence."
-        if focus not in result.kept:
+        if focus in result.left_out:
             return f"{self._rows.name(focus)} is left out."
         leverage, distance = (
             text.number(value, 3) for value in result.influence[result.place(focus)]
@@ -358,7 +266,7 @@ class AddedVariablePlot(RegressionWidget):
         return f"{self._rows.name(focus)}: leverage {leverage}, Cook's distance {distance}."
 
     def _notes(self, state: State) -> list[str]:
-        notes = [obstacle for obstacle in self._words(state.predictor).obstacles if obstacle]
+        notes = [obstacle for obstacle in self._result.words.obstacles if obstacle]
         changes = [
             f"{text.counted(count, 'row')} {what}"
             for count, what in (
@@ -424,37 +332,13 @@ class AddedVariablePlot(RegressionWidget):
         controls, out = self._controls, state.row in state.left_out
         for name in ("predictor", "smoother", "zoom"):
             scene.set(controls[name], value=vars(state)[name])
-        offered = sorted([*result.drawn.tolist(), *map(self._rows.position, state.left_out)])
+        offered = sorted([*result.drawn.tolist(), *result.left_out])
         chosen = -1 if state.row is None else self._rows.position(state.row)
         scene.set(controls["row"], options=self._choices(tuple(offered)), value=chosen)
-        fixed, obstacles = state.row is None or out, self._words(state.predictor).obstacles
+        fixed, obstacles = state.row is None or out, result.words.obstacles
         for axis, value, obstacle in zip("xy", self._field_values(), obstacles, strict=True):
             scene.set(controls[axis], value=value, disabled=fixed or bool(obstacle))
         scene.set(controls["move"], disabled=fixed)
         description = "Bring back" if out else "Leave out"
         scene.set(controls["leave_out"], description=description, disabled=state.row is None)
         scene.set(controls["undo"], disabled=not self._history)
-
-
-class _Side:
-    """The marks of one of the two plots."""
-
-    def __init__(self, panel: Panel, few: bool, draggable: bool) -> None:
-        self.panel = panel
-        # The ring lies under the points, where it cannot take a drag that was meant for one.
-        self.left_out = panel.points(theme.GREY, "diamond", 130, fill=False, labels=["left out"])
-        self.ring = panel.points(theme.ORANGE, size=420, stroke=theme.INK)
-        if draggable:
-            self.named = panel.points(theme.INK, size=280 if few else 150, fill=False)
-            size = 150 if few else 55
-            self.points = panel.points(
-                theme.BLUE, size=size, opacities=[0.7], stroke_width=0, enable_move=True
-            )
-        else:
-            self.points = panel.dots(theme.GREY, 11 if few else 6, 0.85)
-        self.ghost = panel.line(theme.GREY, 3, "dashed")
-        self.smoother = panel.line(theme.GREEN, 4, "dash_dotted")
-        self.line = panel.line(theme.VERMILION if draggable else theme.INK)
-        if draggable:
-            self.names = panel.words()
-        panel.finish()

@@ -7,13 +7,14 @@ marks that were built once. If there is no result, nothing changes.
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import bqplot as bq
 import ipywidgets as ipw
 import pandas as pd
-from traitlets import Bool, TraitError
+from traitlets import Bool, List, TraitError
 
 from regwidgets import datasets
 from regwidgets.errors import ModelError
@@ -22,7 +23,7 @@ from regwidgets.fitting.editing import all_rows
 from regwidgets.fitting.interop import as_model
 from regwidgets.fitting.names import not_found
 from regwidgets.widgets import text, theme
-from regwidgets.widgets.kit import Kit, Player, Slider, classes_of
+from regwidgets.widgets.kit import Kit, Slider, classes_of
 from regwidgets.widgets.panel import Panel
 from regwidgets.widgets.scene import Scene
 from regwidgets.widgets.shim import Drag, Shim
@@ -78,24 +79,19 @@ class RegressionWidget(ipw.VBox):
         self._message = ""
         self._drawing = False
         self._controls: dict[str, ipw.Widget] = {}
-        self._sliders: dict[str, Slider] = {}
-        self._previewed: set[str] = set()
         self._more_panels: list[Panel] = []
-        self._players: list[Player] = []
-        self._draggable: bq.Scatter | None = None
 
         self._kit = self.kit = kit = Kit()
         self._sentence, self._note = kit.readout("sentence"), kit.readout("note")
         self._summary = kit.readout("summary")
+        self._shim = kit.keep(Shim(layout=kit.layout))
+        self._shim.on_msg(lambda _, message, __: self._safely(self._hear_shim, message))
+        self._sliders = self._shim.sliders
         self._panels, main = self._build()
         self._more_box = kit.make(ipw.HBox, "rw-more")
         self._reveal = self._button("reveal", "Reveal", lambda: self.update(reveal=True))
         self._reveal.add_class("rw-primary")
         self._more_button = self._control("more", ipw.ToggleButton, "More")
-        self._shim = kit.keep(Shim(layout=kit.layout))
-        self._shim.on_msg(lambda _, message, __: self._safely(self._hear_shim, message))
-        if self._draggable:
-            self._shim.moved_by_browser |= {(self._draggable, "x"), (self._draggable, "y")}
         children = [
             kit.make(ipw.HTML, "rw-hidden", value=f"<style>{theme.CSS}</style>"),
             self._sentence,
@@ -199,7 +195,7 @@ class RegressionWidget(ipw.VBox):
         """Remove the widget and free all its parts, in the kernel and in the browser."""
         kit, self._kit = self._kit, None
         if kit is not None:
-            for player in self._players:
+            for player in self._shim.players:
                 player.playing = False
             super().close()
             kit.close()
@@ -226,6 +222,8 @@ class RegressionWidget(ipw.VBox):
                 raise not_found(name, traits, "setting", type(self).__name__)
             try:
                 trait = traits[name]
+                if isinstance(trait, List) and isinstance(value, str):
+                    value = [value]
                 unchecked = (value is None and trait.allow_none) or not hasattr(trait, "validate")
                 values[name] = value if unchecked else trait.validate(self, value)
             except TraitError as error:
@@ -291,7 +289,7 @@ class RegressionWidget(ipw.VBox):
 
     def _open_more(self) -> None:
         self._more_box.children = self._build_more()
-        self._attach()
+        self._shim.introduce()
 
     # Drawing
 
@@ -307,7 +305,10 @@ class RegressionWidget(ipw.VBox):
     def _note_text(self) -> str:
         if self._message:
             return text.html('<span class="rw-refusal">{}</span>', self._message)
-        return text.html("{}", " ".join([self._hint(), *self._notes(self._state)]).strip())
+        return self._small_print(self._hint())
+
+    def _small_print(self, hint: str) -> str:
+        return text.html("{}", " ".join([hint, *self._notes(self._state)]).strip())
 
     def _picture(self, result: Any, state: State) -> Scene:
         scene = Scene()
@@ -323,9 +324,7 @@ class RegressionWidget(ipw.VBox):
         if state.more and not self._more_box.children:
             self._open_more()
         # Frames for one slider hold only while everything else stays as it is.
-        stale = {name for name in self._sliders if changed - {name, "playing", "speed"}}
-        self._previewed -= stale
-        self._shim.tell("forget", names=sorted(stale))
+        self._shim.forget([name for name in self._sliders if changed - {name, "playing", "speed"}])
 
         scene = self._picture(self._result, state)
         scene.set(self._note, value=self._note_text())
@@ -339,7 +338,7 @@ class RegressionWidget(ipw.VBox):
         with self._assigning(animate=bool(changed & set(self._animated))):
             scene.assign(resend=self._shim.moved_by_browser)
         self._summary.value = text.html("{}", self.summary)
-        self._shim.tell("drawn", positions={name: s.value for name, s in self._sliders.items()})
+        self._shim.drawn()
         self._send_ahead()
 
     @contextmanager
@@ -359,41 +358,22 @@ class RegressionWidget(ipw.VBox):
 
     def _hear_shim(self, message: dict[str, str]) -> None:
         if message["kind"] == "ready":
-            self._shim.attached = True
-            self._previewed.clear()
-            self._attach()
+            self._shim.greet()
             self._send_ahead()
         elif self._original.n_rows * len(self._original.columns) <= _MOST_PREVIEWED:
-            self._send_frames(message["name"])
-
-    def _attach(self) -> None:
-        self._shim.tell(
-            "attach",
-            sliders={name: slider.model_id for name, slider in self._sliders.items()},
-            players=[player.model_id for player in self._players],
-            points=self._draggable and self._draggable.model_id,
-        )
+            self._shim.send_frames(message["name"], partial(self._picture_if, message["name"]))
 
     def _send_ahead(self) -> None:
         if self._shim.attached:
             if self._scrubbed:
-                self._send_frames(self._scrubbed)
+                self._shim.send_frames(self._scrubbed, self._frame_at)
             if drag := self._drag():
                 self._shim.send_drag(drag)
 
-    def _send_frames(self, name: str) -> None:
-        if name in self._previewed:
-            return
-        slider, scenes = self._sliders[name], []
-        for stop in slider.stops:
-            scene: Scene | None = Scene()
-            if name == self._scrubbed:
-                self._frame(scene, self._result, self._state, stop)  # type: ignore[arg-type]
-            else:
-                scene = self._picture_if(name, stop)
-            scenes.append(scene)
-        self._shim.send_frames(name, scenes, everything=name == self._scrubbed)
-        self._previewed.add(name)
+    def _frame_at(self, position: int) -> Scene:
+        scene = Scene()
+        self._frame(scene, self._result, self._state, position)
+        return scene
 
     def _picture_if(self, name: str, value: Any) -> Scene | None:
         """The picture with one trait changed; None if that has no answer."""

@@ -166,7 +166,7 @@ class CollinearityBootstrap(RegressionWidget):
         if correlation is not None:
             model = collinearity.with_correlation(model, pair, correlation)
         result = Result(Collinearity(model, pair, cure, self.n_resamples, seed))
-        _ = result.cloud
+        _ = result.cloud  # Resample now, while a failure can still be refused.
         return result
 
     # The picture
@@ -194,7 +194,7 @@ class CollinearityBootstrap(RegressionWidget):
         player = kit.make(Player, "rw-hidden", max=self.n_resamples, _view_count=0)
         # Its clock outlives the output. A cell that is run again removes the last view.
         player.observe(lambda views: self._safely(self._stop_if_unseen, views.new), "_view_count")
-        self._players.append(player)
+        self._shim.players.append(player)
         kit.keep(ipw.jslink((play, "value"), (player, "playing")))
         kit.keep(ipw.jslink((slider, "value"), (player, "value")))
         return [rows.finish(), slopes.finish()], [play, slider, player]
@@ -238,7 +238,7 @@ class CollinearityBootstrap(RegressionWidget):
             description="Pause" if state.playing else "Play",
         )
         step = -(-state.speed // _FASTEST_CLOCK)
-        scene.set(self._players[0], step=step, interval=round(1000 * step / state.speed))
+        scene.set(self._shim.players[0], step=step, interval=round(1000 * step / state.speed))
 
     @staticmethod
     def _is_what_if(state: State) -> bool:

@@ -126,8 +126,8 @@ class ModelComparison(RegressionWidget):
         if test:
             rss = text.number(test.rss_full, 5)
             template = (
-                'F = <span class="rw-fraction"><span>({} − {}) / {}</span>'
-                '<span class="rw-hidden">divided by</span><span>{} / {}</span></span> = <b>{}</b>'
+                'F = <span class="rw-fraction"><i>(</i><span>({} − {}) / {}</span>'
+                "<i>) / (</i><span>{} / {}</span><i>)</i></span> = <b>{}</b>"
             )
             filled = text.number(test.rss_reduced, 5), rss, test.df_num, rss, test.df_denom
             formula = text.html(template, *filled, text.number(test.f_value))

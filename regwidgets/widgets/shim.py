@@ -1,6 +1,6 @@
 """The kernel's end of shim.js: it sends frames and coefficients ahead of the user's hand."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
@@ -11,6 +11,7 @@ import ipywidgets as ipw
 import numpy as np
 
 from regwidgets.fitting.held_fixed import Polynomial
+from regwidgets.widgets.kit import Player, Slider
 from regwidgets.widgets.panel import Range
 from regwidgets.widgets.scene import Masked, Scene, Target, resolved, same
 
@@ -96,26 +97,63 @@ class Shim(anywidget.AnyWidget):
     def __init__(self, **traits: Any) -> None:
         super().__init__(**traits)
         self.attached = False
-        self.moved_by_browser: set[Target] = set()
+        self.sliders: dict[str, Slider] = {}
+        self.players: list[Player] = []
+        self.points: bq.Scatter | None = None
+        self.has_frames: set[str] = set()
+        self._previewed: set[Target] = set()
 
-    def tell(self, kind: str, buffers: list[bytes] | None = None, **content: Any) -> None:
+    @property
+    def moved_by_browser(self) -> set[Target]:
+        """What may differ in the browser from the kernel's copy."""
+        return self._previewed | {(self.points, axis) for axis in "xy" if self.points}
+
+    def _tell(self, kind: str, buffers: list[bytes] | None = None, **content: Any) -> None:
         """Call the handler `kind` of shim.js."""
         if self.attached:
             self.send({"kind": kind, **content}, buffers)
 
-    def send_frames(self, name: str, scenes: Sequence[Scene | None], everything: bool) -> None:
-        """Send a scene for each position of a slider: `everything`, or only what varies."""
+    def greet(self) -> None:
+        """Start afresh with a browser that has just shown the widget."""
+        self.attached = True
+        self.has_frames.clear()
+        self.introduce()
+
+    def introduce(self) -> None:
+        """Name the parts that the browser is to take over."""
+        self._tell(
+            "attach",
+            sliders={name: slider.model_id for name, slider in self.sliders.items()},
+            players=[player.model_id for player in self.players],
+            points=self.points and self.points.model_id,
+        )
+
+    def forget(self, names: list[str]) -> None:
+        """Withdraw the drag's coefficients, and the frames of these sliders."""
+        self.has_frames.difference_update(names)
+        self._tell("forget", names=names)
+
+    def drawn(self) -> None:
+        """Say at which positions of the sliders the kernel has drawn."""
+        self._tell("drawn", positions={name: slider.value for name, slider in self.sliders.items()})
+
+    def send_frames(self, name: str, scene_at: Callable[[Any], Scene | None]) -> None:
+        """Send what differs between the scenes at a slider's stops, unless that has been done."""
+        if name in self.has_frames:
+            return
+        scenes = [scene_at(stop) for stop in self.sliders[name].stops]
         first, *rest = [scene for scene in scenes if scene is not None]
         targets = [
             target
             for target, value in first.items()
-            if everything or not all(same(resolved(value), resolved(s[target])) for s in rest)
+            if not all(same(resolved(value), resolved(scene[target])) for scene in rest)
         ]
         pack = Packer()
         frames = [scene and [pack(scene[target]) for target in targets] for scene in scenes]
-        self.moved_by_browser.update(targets)
+        self._previewed.update(targets)
+        self.has_frames.add(name)
         ids = [(widget.model_id, trait) for widget, trait in targets]
-        self.tell("frames", pack.buffers, name=name, targets=ids, frames=frames)
+        self._tell("frames", pack.buffers, name=name, targets=ids, frames=frames)
 
     def send_drag(self, drag: Drag) -> None:
         """Send the coefficients of a drag."""
@@ -134,5 +172,5 @@ class Shim(anywidget.AnyWidget):
             for view in drag.views
         ]
         points = {"x": pack(drag.x), "y": pack(drag.y)}
-        self.moved_by_browser |= drag.targets
-        self.tell("drag", pack.buffers, views=views, free=drag.free, bounds=drag.bounds, **points)
+        self._previewed |= drag.targets
+        self._tell("drag", pack.buffers, views=views, free=drag.free, bounds=drag.bounds, **points)

@@ -41,7 +41,8 @@ def render(panels: Sequence[Panel], title: str, note: str) -> Figure:
         figure.supxlabel(textwrap.fill(note, 130), fontsize=11, **_LITERAL)
     for number, panel in enumerate(panels, start=1):
         axes = figure.add_subplot(n_rows, n_columns, number)
-        caption = textwrap.fill(text.plain(panel.caption.value), 110 // n_columns)
+        lines = text.plain(panel.caption.value).splitlines()
+        caption = "\n".join(textwrap.fill(line, 116 // n_columns) for line in lines)
         axes.set_title(caption, fontsize=12, **_LITERAL)
         _draw_panel(axes, panel)
     return figure

@@ -1,7 +1,6 @@
 """Numbers and sentences for the screen. Whatever is put into a template stays text."""
 
 import math
-import re
 from collections.abc import Iterable, Sequence
 
 from markupsafe import Markup
@@ -22,7 +21,8 @@ def html(template: str, *values: object) -> Markup:
 
 def plain(markup: str) -> str:
     """The words of a readout, without its markup."""
-    return Markup(re.sub("<(?:br|/span)>", " ", markup)).striptags()
+    lines = (Markup(line).striptags() for line in str(markup).split("<br>"))
+    return "\n".join(filter(None, lines))
 
 
 def number(value: float, digits: int = 4) -> str:

@@ -3,11 +3,6 @@
 import subprocess
 import sys
 
-BENCHMARKS = (
-    ["fitting"],
-    ["opening"],
-    ["interaction"],
-    ["commands"],
-    ["grading", "--scaling"])
+BENCHMARKS = (["fitting"], ["opening"], ["interaction"], ["commands"], ["grading", "--scaling"])
 for name, *options in BENCHMARKS:
     subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}", *options], check=True)

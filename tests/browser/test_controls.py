@@ -39,7 +39,7 @@ def test_a_what_if_slider_runs_in_the_browser_once_approached(lab, server):
     widget = lab.show("rw.SimpsonView(lines='parallel', more=True)")
     handle = widget.get_by_role("slider", name="Confounding")
     handle.hover()
-    lab.wait_for("'strength' in w._previewed")
+    lab.wait_for("'strength' in w._shim.has_frames")
     with kernel_busy(lab, server[1]):
         grab(handle, -400, 0)
         expect(widget.locator(".rw-sentence")).to_contain_text("0.3499, against 0.3499 pooled")
@@ -94,7 +94,7 @@ def test_pause_step_and_running_the_cell_again(lab):
     lab.wait_for("w.playing")
     lab.execute("old = w")
     lab.show("rw.CollinearityBootstrap()")
-    lab.wait_for("not old.playing and not old._players[0].playing")
+    lab.wait_for("not old.playing and not old._shim.players[0].playing")
     assert lab.value("old.frame") < 1000
 
 

@@ -97,6 +97,7 @@ def test_exact_collinearity_names_the_columns(small, formula, message, repeats):
         ("y + z ~ x", None, "one outcome"),
         ("y ~ x | z", None, "one outcome"),
         ("y ~ wobble(x)", None, "wobble"),
+        ("y ~ C(g, levels=['a', 'b'])", None, "'c'"),
         ("y ~ 0", None, "no predictors"),
         ("y ~ x", lambda d: d.to_numpy(), "must be a pandas DataFrame"),
         ("y ~ " + "*".join("abcdefghijklmnopqrstuvw"), None, "limit of 1,000"),
@@ -153,6 +154,11 @@ def test_integer_codes_as_groups_with_duplicate_labels(small):
     assert slopes("y ~ x + C(g)", data)[0] == approx(1.962963)
     assert slopes("y ~ x + z", data) == SLOPES
     assert rw.fit("y ~ x + C(g)", data.assign(x=data.x.where(data.x > 1))).n_rows == 7
+
+
+def test_the_written_out_formula_gives_the_same_fit(small):
+    model = rw.fit("y ~ {np.log(x) + 1} + z * C(g)", pd.concat([small] * 2))
+    assert slopes(model.formula, model.data) == approx(model.coefficients.tolist()[1:])
 
 
 def test_empty_levels_and_stray_spaces_make_no_group(small):

@@ -35,8 +35,8 @@ def test_the_stages_draw_raw_then_residual_values(show):
     assert len(widths) == 1
     assert "With single held fixed, one more unit of poverty" in plot.summary
     # The model's interval, which is wider than that of a fit to the residuals.
-    assert "−1.291 95% interval −14.51 to 11.93" in plot.summary
-    assert "15.97 95% interval 1.503 to 30.43" in plot.summary
+    assert "−1.291\n95% interval −14.51 to 11.93" in plot.summary
+    assert "15.97\n95% interval 1.503 to 30.43" in plot.summary
 
 
 @settings(max_examples=25)

@@ -91,7 +91,7 @@ def test_names_stay_text(show, kind):
         w.value for key, w in _instances.items() if key not in before and isinstance(w, ipw.HTML)
     )
     assert "&lt;" in markup
-    assert not [tag for tag in ("<i>", "<img", "g<b>", "<u>", "<s>") if tag in markup]
+    assert not [tag for tag in ("<i>y", "<img", "g<b>", "<u>", "<s>") if tag in markup]
     assert "<i" in snapshot_words(widget) or "g<b>" in snapshot_words(widget)
 
 

@@ -9,7 +9,7 @@ import regwidgets as rw
 
 def test_the_textbook_comparison(show):
     widget = show(rw.ModelComparison, more=True)
-    assert "F = (1,582,507 − 1,308,984) / 6 divided by 1,308,984 / 432 = 15.04" in widget.summary
+    assert "F = ((1,582,507 − 1,308,984) / 6) / (1,308,984 / 432) = 15.04" in widget.summary
     assert widget._extra.x[:2] == approx([1308984, 1582507])
     assert widget._observed.x == approx([15.04499] * 2)
     assert "<td>6.004</td><td>0.7214</td><td>8.322</td>" in widget._table.value

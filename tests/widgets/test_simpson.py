@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from pytest import approx
@@ -58,7 +59,7 @@ def test_numeric_confounders_toggle_separately(show):
     assert view.group_lines.y == heights(
         view,
         lambda k, x: refit.predict(
-            {"poverty": x, "urban": [settings[k]] * 2, "single": [states.single.mean()] * 2}
+            pd.DataFrame({"poverty": x, "urban": settings[k], "single": states.single.mean()})
         ),
     )
 
