@@ -18,14 +18,15 @@ Pair = tuple[str, str]
 
 
 def most_correlated(model: Model) -> Pair:
-    """The two predictor columns that are most alike."""
+    """The two predictor columns that are most alike, from different terms if there are any."""
     names = model._design.names
     if len(names) < 2:
         raise ModelError("Collinearity takes two predictors, and this model has fewer. Add one.")
     centred = model._solution.triangle[1:, 1:]
     unit = centred / np.linalg.norm(centred, axis=0)
     first, second = np.triu_indices(len(names), 1)
-    best = np.argmax(np.abs(unit.T @ unit)[first, second])
+    owner = np.repeat(range(len(model.terms)), [len(span) for span in model._design.spans.values()])
+    best = np.argmax(np.abs(unit.T @ unit)[first, second] + (owner[first] != owner[second]))
     return names[first[best]], names[second[best]]
 
 

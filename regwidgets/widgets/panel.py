@@ -127,7 +127,7 @@ class Panel:
     def words(self, align: str = "middle", **traits: Any) -> bq.Label:
         """Add text at places in the plot."""
         style = {"default_size": 16, "font_weight": "normal", "text": np.array([], dtype=str)}
-        return self._add(bq.Label, theme.INK, align=align, **(style | traits))
+        return self._add(bq.Label, theme.INK, align=align, apply_clip=False, **(style | traits))
 
     def finish(self) -> "Panel":
         """Make the figure from the marks so far."""

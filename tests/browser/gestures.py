@@ -36,6 +36,21 @@ def grab(element, dx, dy):
 
 
 @contextmanager
+def gliding(element, attribute):
+    """Wait, after the block, until an attribute has passed through values on its way."""
+    element.evaluate(
+        """(element, name) => {
+          window.stops = new Set();
+          const note = () => window.stops.add(element.getAttribute(name));
+          new MutationObserver(note).observe(element, { attributeFilter: [name] });
+        }""",
+        attribute,
+    )
+    yield
+    element.page.wait_for_function("window.stops.size > 2")
+
+
+@contextmanager
 def kernel_busy(lab, folder):
     """Keep the kernel from answering until the block ends."""
     busy = folder / "busy"

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.gestures import grab, headline, kernel_busy
+from tests.browser.gestures import gliding, grab, headline, kernel_busy
 from tests.browser.harness import wait_drawn, wait_until
 
 
@@ -27,7 +27,8 @@ def settled_picture(widget):
 def test_the_confounder_toggles(lab):
     widget = lab.show("rw.SimpsonView()")
     expect(headline(widget)).to_have_text("−0.06188")
-    widget.get_by_text("Hold species fixed").click()
+    with gliding(widget.locator(".line").last, "d"):
+        widget.get_by_text("Hold species fixed").click()
     expect(widget.locator(".rw-sentence")).to_contain_text(
         "0.3499, against −0.06188 pooled: the sign reverses"
     )

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from pytest import approx
 
-from tests.browser.gestures import grab, headline, kernel_busy, line_path, point, same_path
+from tests.browser.gestures import gliding, grab, headline, kernel_busy, line_path, point, same_path
 from tests.browser.harness import centre, wait_drawn, wait_until
 
 MISSISSIPPI = 23
@@ -81,7 +81,8 @@ def test_hovering_names_a_row_and_the_stages_move_the_points(lab):
     point(widget, 1).hover()
     expect(widget.locator(".rw-note")).to_contain_text("Alaska: leverage 0.0947")
     before = centre(point(widget, MISSISSIPPI))
-    widget.get_by_text("Raw").click()
+    with gliding(point(widget, MISSISSIPPI).locator(".."), "transform"):
+        widget.get_by_text("Raw").click()
     expect(headline(widget)).to_have_text("15.97")
     wait_until(
         lambda: centre(point(widget, MISSISSIPPI)) != approx(before, abs=10), "the point to move"
