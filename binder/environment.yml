@@ -8,7 +8,6 @@ dependencies:
       - "bqplot==0.13.1"
       - "formulaic==1.2.2"
       - "ipywidgets==8.1.9"
-      - "jupyterlab==4.7.0"
       - "markupsafe==3.0.4"
       - "matplotlib==3.11.2"
       - "numpy==2.4.6"

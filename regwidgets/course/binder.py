@@ -4,6 +4,8 @@ import json
 import sys
 from collections.abc import Iterable
 
+# repo2docker refuses a Python that it has no base environment for. This is 2026.4's newest.
+_NEWEST_PYTHON = (3, 14)
 _POST_BUILD = """#!/usr/bin/env bash
 set -euo pipefail
 # Binder's own command line overrides a default URL, but not the default workspace.
@@ -15,9 +17,11 @@ python -c "import regwidgets as rw; rw.AddedVariablePlot().snapshot()"
 
 def binder_files(requirements: Iterable[str], package: str, tour: str) -> dict[str, bytes]:
     """Give the folder's files. `package` and `tour` are paths from the repository's root."""
-    python = "{}.{}".format(*sys.version_info)
+    python = "{}.{}".format(*min(sys.version_info[:2], _NEWEST_PYTHON))
+    # Binder brings a JupyterLab, with a Notebook that accepts no other version of it.
+    pins = [line for line in requirements if not line.startswith("jupyterlab==")]
     # JSON strings are YAML strings, whatever signs a requirement holds.
-    pip = [f"      - {json.dumps(line)}" for line in [*requirements, f"../{package}"]]
+    pip = [f"      - {json.dumps(line)}" for line in [*pins, f"../{package}"]]
     head = ["channels:", "  - conda-forge", "dependencies:", f"  - python={python}", "  - pip"]
     tab = f"notebook:{tour}"
     dock = {"type": "tab-area", "currentIndex": 0, "widgets": [tab]}

@@ -32,11 +32,13 @@ link again and upload your copy with the ⬆ button above the file list.
 With Python 3.11 or later, in this folder:
 
 ```sh
-pip install ./package
-jupyter lab
+python3 -m venv .venv
+.venv/bin/pip install ./package
+.venv/bin/jupyter lab
 ```
 
-On a hub, an administrator runs the first line once for everybody, and installs nbgitpuller.
+On Windows, use `py` and `.venv\\Scripts\\`. On a hub, an administrator installs nbgitpuller, and
+runs `pip install ./package` once for everybody.
 """
 _PROJECT = """[build-system]
 requires = ["hatchling"]
@@ -121,6 +123,8 @@ def repository_files(assignments: Sequence[Assignment], links: Links) -> dict[st
     return {
         **files,
         "README.md": _README.format(rows="\n".join(rows)).encode(),
+        # Jupyter keeps a hidden copy of a notebook, with the answers of whoever tried it here.
+        f"{EXERCISES}/.gitignore": b".ipynb_checkpoints/\n",
         **binder_files(bundle.pinned(code), "package", f"lectures/{lectures.TOUR}"),
         **bundle.package_files(),
         "package/pyproject.toml": project.encode(),

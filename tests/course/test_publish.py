@@ -6,6 +6,7 @@ import subprocess
 import sys
 import tomllib
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import parse_qs, urlsplit
 
 import nbformat
@@ -15,6 +16,7 @@ from packaging.requirements import Requirement
 
 import regwidgets as rw
 from regwidgets.cli import main
+from regwidgets.course import binder
 
 ROOT = Path(__file__).parents[2]
 NAME = "01-holding-fixed"
@@ -73,7 +75,7 @@ def test_no_solution_hidden_test_or_history_is_published(course):
 def test_the_bundled_package_installs_at_this_version(course, tmp_path):
     assert main(["publish", "../site", NAME]) == 0
     site, target = tmp_path / "site", tmp_path / "installed"
-    assert [path.name for path in (site / "exercises").iterdir()] == [NAME]
+    assert [path.name for path in site.glob("exercises/*/")] == [NAME]
     install = ["uv", "pip", "install", "-q", "--python", sys.executable, "--no-deps", "--target"]
     subprocess.run([sys.executable, "-m", *install, target, site / "package"], check=True)
     code = "import regwidgets as rw; print(rw.__file__, rw.__version__, rw.ModelComparison())"
@@ -85,6 +87,30 @@ def test_the_bundled_package_installs_at_this_version(course, tmp_path):
     assert not [line for line in pip if line.startswith("nbgrader")]
 
 
+@pytest.mark.parametrize(("here", "there"), [((3, 12, 4), "3.12"), ((3, 15, 1), "3.14")])
+def test_binder_gets_a_python_that_it_has_and_keeps_its_jupyterlab(monkeypatch, here, there):
+    monkeypatch.setattr(binder, "sys", SimpleNamespace(version_info=here))
+    files = binder.binder_files(["jupyterlab==4.7.0", "numpy==2.4.6"], "package", "tour.ipynb")
+    assert yaml.safe_load(files["binder/environment.yml"])["dependencies"] == [
+        f"python={there}",
+        "pip",
+        {"pip": ["numpy==2.4.6", "../package"]},
+    ]
+
+
+def test_a_checkpoint_of_a_tried_exercise_is_not_committed(course):
+    assert main(["publish", "../site", NAME]) == 0
+    site = course.parent / "site"
+    checkpoint = site / "exercises" / NAME / ".ipynb_checkpoints" / f"{NAME}-checkpoint.ipynb"
+    checkpoint.parent.mkdir()
+    checkpoint.write_text("the lecturer's answers")
+    git = ["git", "-C", site, "-c", "core.excludesFile="]
+    subprocess.run([*git, "init", "-q"], check=True)
+    added = subprocess.check_output([*git, "add", "-Av", "exercises"], text=True)
+    assert f"{NAME}.ipynb" in added
+    assert "checkpoint" not in added
+
+
 def test_launch_links(course):
     addresses = [
         "--url",
@@ -93,9 +119,9 @@ def test_launch_links(course):
         "https://hub.example.edu/",
     ]
     assert main(["publish", "../site", NAME, *addresses, "--branch", "spring/27"]) == 0
-    binder, hub = re.findall(r"\((https\S+)\)", (course.parent / "site/README.md").read_text())[-2:]
-    assert urlsplit(binder).path == "/v2/gh/school/stats/spring%2F27"
-    assert parse_qs(urlsplit(binder).query) == {
+    launch, hub = re.findall(r"\((https\S+)\)", (course.parent / "site/README.md").read_text())[-2:]
+    assert urlsplit(launch).path == "/v2/gh/school/stats/spring%2F27"
+    assert parse_qs(urlsplit(launch).query) == {
         "urlpath": [f"lab/tree/exercises/{NAME}/{NAME}.ipynb"]
     }
     assert hub.startswith("https://hub.example.edu/hub/user-redirect/git-pull?")
@@ -140,6 +166,7 @@ def test_this_repositorys_binder_folder_fits_the_project():
     pins = dict(line.split("==") for line in pip)
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     for requirement in map(Requirement, project["dependencies"]):
-        assert pins[requirement.name] in requirement.specifier
+        if requirement.name != "jupyterlab":
+            assert pins[requirement.name] in requirement.specifier
     tour = re.search('"path": "(.*)"', (ROOT / "binder/workspace.json").read_text())[1]
     assert (ROOT / tour).is_file()
