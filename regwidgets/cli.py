@@ -38,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
                 command = import_module(f"regwidgets.{home}")
                 command.add_arguments(subparser)
                 subparser.set_defaults(run=command.run)
-        arguments = parser.parse_args(words)
+        arguments = parser.parse_args(words or ["--help"])
         return int(arguments.run(arguments))
     except ModuleNotFoundError as error:
         problem = (

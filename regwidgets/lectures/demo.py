@@ -25,21 +25,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     """Serve the lectures until the user stops the server."""
     folder = arguments.dir.resolve()
-    for name in OwnedFolder(folder).update(notebooks()):
-        print(f"Kept your version of {name}. Delete it to get a fresh copy.", flush=True)
-    print(f"The lectures are in {folder}. Press Ctrl+C to stop.", flush=True)
     options = ["--no-browser"] * arguments.no_browser
     if arguments.port:
         options.append(f"--port={arguments.port}")
     if arguments.app:
         from voila.app import Voila
 
-        Voila.launch_instance([str(folder), *options])
+        launch = Voila.launch_instance
+        options.insert(0, str(folder))
     else:
         from jupyterlab.labapp import LabApp
 
+        launch = LabApp.launch_instance
+        options += [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{TOUR}"]
         # In a container the only user is often root, which Jupyter refuses unless told.
         options += ["--allow-root"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
-        start = [f"--ServerApp.root_dir={folder}", f"--LabApp.default_url=/lab/tree/{TOUR}"]
-        LabApp.launch_instance([*start, *options])
+    for name in OwnedFolder(folder).update(notebooks()):
+        print(f"Kept your version of {name}. Delete it to get a fresh copy.", flush=True)
+    print(f"The lectures are in {folder}. Press Ctrl+C to stop.", flush=True)
+    launch(options)
     return 0
