@@ -3,7 +3,6 @@
 import copy
 import math
 import os
-import re
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -18,6 +17,7 @@ from numpy.typing import NDArray
 
 from regwidgets.errors import CheckerError, WrongAnswer
 from regwidgets.questions.answers import MAX_VALUES, Answer, read_answer
+from regwidgets.questions.dataset import own_copy, require_readable
 from regwidgets.questions.judging import Verdict, judge
 from regwidgets.questions.key import Key, Mistake, Question, Value, entries
 from regwidgets.questions.progress import Progress, report, wrapped
@@ -87,7 +87,7 @@ class Worksheet:
         noise: int = 0,
         resamples: int = 0,
     ) -> None:
-        data = _table(data)
+        data = own_copy(data)
         self.name = _text("name", name)
         self.salt = _text("salt", salt)
         self.rows = _count("rows", len(data) * 4 // 5 if rows is None else rows, 1, len(data))
@@ -98,6 +98,7 @@ class Worksheet:
         if taken := [column for column in noise_names(noise) if column in data.columns]:
             raise CheckerError(f"The data already has a column {taken[0]!r}. Rename it.")
         self._questions = _questions(questions)
+        require_readable(data, self._questions, noise_names(noise))
         self._table = data
         self._graded = _under_grader()
         # Shared with every for_student copy, since the full data set is the same for all.
@@ -259,19 +260,6 @@ def _finite(right: Value) -> Value:
     if not 0 < len(numbers) <= MAX_VALUES or not all(map(math.isfinite, numbers)):
         raise ValueError(f"the right value must be 1 to {MAX_VALUES} finite numbers")
     return right
-
-
-def _table(data: object) -> pd.DataFrame:
-    # Spreadsheets save empty rows, which must not count towards anyone's share.
-    table = data.dropna(how="all").copy() if isinstance(data, pd.DataFrame) else pd.DataFrame()
-    if table.empty:
-        raise CheckerError("A Worksheet's data must be a pandas DataFrame with rows in it.")
-    if len(table.columns) == 1 and (found := re.search("[;\t]", str(table.columns[0]))):
-        raise CheckerError(
-            f"The data has only one column, {table.columns[0]!r}. Read the file again with "
-            f"sep={found[0]!r}, and with decimal=',' if its numbers have decimal commas."
-        )
-    return table
 
 
 def _text(argument: str, value: object) -> str:

@@ -31,6 +31,8 @@ SHEET = rw.Worksheet(
         "f_one": q.FStatistic(FULL, "s5"),
         "r_squared": q.RSquared(FULL),
         "adjusted": q.AdjustedRSquared(FULL),
+        "held_out": q.HeldOutRSquared(FULL),
+        "alone": q.Slope("target ~ bmi", "bmi"),
         "auxiliary": q.AuxiliaryRSquared(FULL, "s1"),
         "vif": q.VIF(FULL, "s1"),
         "factor": q.StandardErrorFactor(FULL, "s1"),
@@ -96,6 +98,17 @@ def test_every_step_rounded(digits):
             "factor": r(vif**0.5),
         }
         found += outcomes(sheet, answers)
+        new, x, y = sheet.held_out, sheet.data["bmi"], sheet.data["target"]
+        errors, spread = new["target"] - full.predict(new), new["target"] - new["target"].mean()
+        larger, smaller = r(full.rsquared), r(small.rsquared)
+        for name, value in [
+            ("f", r((small.ssr - full.ssr) / 3) / r(full.mse_resid)),
+            ("f", (larger - smaller) / 3 / ((1 - larger) / 94)),
+            ("held_out", 1 - r(errors @ errors) / r(spread @ spread)),
+            ("alone", r(x.cov(y)) / r(x.var())),
+            ("alone", r(99 * x.cov(y)) / r(99 * x.var())),
+        ]:
+            found += outcomes(sheet, {name: r(value)})
     assert_all_pass(found)
 
 

@@ -1,3 +1,4 @@
+import io
 import warnings
 from dataclasses import dataclass
 
@@ -132,9 +133,7 @@ def test_warnings_neither_reach_stderr_nor_become_errors():
     assert sheet.progress().done == ("q",)
 
 
-@pytest.mark.parametrize(
-    "question", [Noisy(), Noisy(np.nan), Slope("violent ~ povety", "povety"), Slope(BOTH, "urban")]
-)
+@pytest.mark.parametrize("question", [Noisy(), Noisy(np.nan), Slope(BOTH, "urban")])
 def test_a_fault_in_the_worksheet_is_not_a_wrong_answer(question):
     sheet = make(questions={"q": question})
     for _ in range(2):
@@ -167,3 +166,30 @@ def test_an_unknown_question_lists_the_known_ones():
 def test_bad_arguments_are_named(options, message):
     with pytest.raises(rw.CheckerError, match=message):
         make(**options)
+
+
+CSV = "y,x,g,remark\n" + "".join(f"{n * n % 17},{n},{'ab'[n % 2]},{n}\n" for n in range(30))
+
+
+@pytest.mark.parametrize(
+    ("row", "message"),
+    [
+        ("-,-,a,-", "'y' looks like numbers, but '-' in row 30"),
+        ("1,km,a,1", "'x' looks like numbers, but 'km'"),
+        ("1,inf,a,1", "'x' is infinite in row 30"),
+        ("1, ,a,1", "'x' stores its numbers as text"),
+        ("1,1,a ,1", "'g' has groups that are blank or differ only in spaces"),
+    ],
+)
+@pytest.mark.parametrize("student", ["", "ab123"])
+def test_one_unreadable_row_is_refused_whoever_would_draw_it(row, message, student):
+    data = pd.read_csv(io.StringIO(CSV + row))
+    with pytest.raises(rw.CheckerError, match=message):
+        make(data, student=student, rows=5, questions={"q": Slope("y ~ x + g", "x")})
+
+
+def test_a_missing_column_is_refused_but_a_gap_or_an_unused_column_is_not():
+    data = pd.read_csv(io.StringIO(CSV + "1,,a,?"))
+    assert len(make(data, rows=31, questions={"q": Slope("y ~ x + g", "x")}).data) == 31
+    with pytest.raises(rw.CheckerError, match=r"'q' cannot read.*'remark'"):
+        make(data, questions={"q": Slope("y ~ remrak", "remrak")})

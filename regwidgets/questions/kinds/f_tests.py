@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import truediv
 
 import numpy as np
 
@@ -155,9 +156,17 @@ class FStatistic(_AboutOneTest):
             test.rss_reduced,
             test.rss_full,
         )
+        mean_square = test.rss_full / df
+        yield from sample.from_rounded(truediv, test.f_value * mean_square, mean_square)
         if dropped == model.terms:
             yield from sample.from_rounded(
                 lambda share: (share / q) / ((1 - share) / df), RSquared(self.formula)
+            )
+        else:
+            yield from sample.from_rounded(
+                lambda smaller, larger: ((larger - smaller) / q) / ((1 - larger) / df),
+                1 - test.rss_reduced / model.tss,
+                model.r_squared,
             )
         if q == 1:
             yield from sample.from_rounded(lambda t: t**2, TValue(self.formula, dropped[0]))

@@ -22,6 +22,10 @@ from regwidgets.questions.kinds.shared import (
 from regwidgets.questions.sample import Sample
 
 
+def _explained(rss: float, tss: float) -> float:
+    return 1 - rss / tss
+
+
 def wrong_scale(share: float) -> Iterator[Mistake]:
     """The slips that any kind of R² invites."""
     yield Mistake("unexplained", 1 - share, "That is the unexplained share. Take it from 1.")
@@ -85,7 +89,7 @@ class RSquared(_Share):
 
     def also(self, sample: Sample) -> list[float]:
         model = sample.fit(self.formula)
-        return sample.from_rounded(lambda rss, tss: 1 - rss / tss, model.rss, model.tss)
+        return sample.from_rounded(_explained, model.rss, model.tss)
 
     def mistakes(self, sample: Sample) -> Iterator[Mistake]:
         yield from super().mistakes(sample)
@@ -168,11 +172,13 @@ class HeldOutRSquared(_Share):
 
     def right(self, sample: Sample) -> float:
         y, predicted = _on_held_out(sample, self.formula)
-        return 1 - _squares(y - predicted) / _squares(y - y.mean())
+        return _explained(_squares(y - predicted), _squares(y - y.mean()))
 
     def also(self, sample: Sample) -> Iterator[float]:
         y, predicted = _on_held_out(sample, self.formula)
-        yield 1 - _squares(y - predicted) / _squares(y - sample.fit(self.formula).y.mean())
+        rss = _squares(y - predicted)
+        yield from sample.from_rounded(_explained, rss, _squares(y - y.mean()))
+        yield _explained(rss, _squares(y - sample.fit(self.formula).y.mean()))
 
     def mistakes(self, sample: Sample) -> Iterator[Mistake]:
         yield from super().mistakes(sample)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import truediv
 
 import numpy as np
 
@@ -34,10 +35,15 @@ class Slope(TableCell):
         model, column = self.locate(sample)
         if not model.has_intercept:
             return []
-        # By hand, a slope is a sum of products over the residual predictor's sum of squares.
+        # By hand, a slope is a sum of products over the residual predictor's sum of squares, or
+        # a covariance over a variance.
         plot = model.added_variable(column)
         squares = float(plot.x @ plot.x)
-        return sample.from_rounded(lambda written: plot.slope * squares / written, squares)
+        return [
+            value
+            for below in (squares, squares / (model.n_rows - 1))
+            for value in sample.from_rounded(truediv, plot.slope * below, below)
+        ]
 
     def mistakes(self, sample: Sample) -> Iterator[Mistake]:
         yield from super().mistakes(sample)
