@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from regwidgets.course.lms.spreadsheet import NUMBER, Rows, readings
+from regwidgets.course.lms.spreadsheet import Rows, as_number, readings
 from regwidgets.errors import CourseError
 
 _CANVAS_IDS = ("id", "sisuserid", "sisloginid", "integrationid")
@@ -15,6 +15,8 @@ _PLAIN_IDS = (
     *("login", "loginid", *_CANVAS_IDS[1:], "email", "emailaddress"),
 )
 _PLAIN_NAMES = ("name", "fullname", "studentname", "student")
+_PLAIN_ONLY = {*_PLAIN_IDS, *_PLAIN_NAMES} - {"id"}
+_QUALIFIED = re.compile(r"(.+?)\s*[(（]\D+[)）]")
 _PARTICIPANT = re.compile(r"(\D+)(\d+)")
 _HEADER_WITHIN = 20
 _MOODLE_COLUMNS = 7  # The fewest, under blind marking.
@@ -46,7 +48,7 @@ class Roster:
 def read_roster(path: Path | str) -> Roster:
     """Read a roster, whatever its separator, encoding, letter case or title rows."""
     tables = list(readings(Path(path)))
-    for reader in (_canvas, _moodle, _plain):
+    for reader in (_canvas, _moodle, _rearranged_moodle, _plain):
         if found := [roster for table in tables if (roster := _under_header(table, reader))]:
             return _checked(max(found, key=lambda roster: len(roster.header)), Path(path))
     raise CourseError(
@@ -147,8 +149,25 @@ def _moodle(header: list[str], rows: Rows) -> Roster | None:
     return Roster("moodle", header, rows, people, grade, rows[0][maximum] if rows else "")
 
 
+def _rearranged_moodle(header: list[str], rows: Rows) -> None:
+    """Refuse a translated worksheet whose shape no longer shows which column is the grade."""
+    rows = [row for row in rows if _has_more(row)]
+    # In any language it has a pair of headings like "Last modified (submission)" and "(grade)".
+    stems = [found[1].casefold() for heading in header if (found := _QUALIFIED.fullmatch(heading))]
+    if len(set(stems)) == len(stems):
+        return
+    for column, heading in enumerate(header):
+        labels = [_PARTICIPANT.fullmatch(row[column]) for row in rows]
+        if _one_word(labels) and squash(heading) not in _PLAIN_ONLY:
+            raise CourseError(
+                "the roster looks like a Moodle grading worksheet, but its grade column cannot be "
+                "told: columns were moved or deleted, or the grade type is not Point. Download "
+                "the worksheet again, and give it as it is."
+            )
+
+
 def _could_be_moodles(header: list[str]) -> bool:
-    plain = squash(header[0]) in {*_PLAIN_IDS, *_PLAIN_NAMES} - {"id"}
+    plain = squash(header[0]) in _PLAIN_ONLY
     filled = sum(map(bool, header))
     return filled >= _MOODLE_COLUMNS and not plain and not _PARTICIPANT.fullmatch(header[0])
 
@@ -160,9 +179,11 @@ def _one_word(labels: list[re.Match[str] | None]) -> bool:
 
 def _is_maximum(rows: Rows, column: int) -> bool:
     maxima = {row[column] for row in rows}
-    grades = all(not row[column - 1] or NUMBER.fullmatch(row[column - 1]) for row in rows)
-    words = not any(NUMBER.fullmatch(row[column + 1]) for row in rows)
-    return grades and words and len(maxima) == 1 and bool(NUMBER.fullmatch(maxima.pop()))
+    if len(maxima) != 1 or (maximum := as_number(maxima.pop())) is None:
+        return False
+    grades = [as_number(row[column - 1]) for row in rows if row[column - 1]]
+    words = all(row[column + 1] and as_number(row[column + 1]) is None for row in rows)
+    return words and all(grade is not None and grade <= maximum for grade in grades)
 
 
 def _identifies(rows: Rows, column: int) -> bool:

@@ -33,6 +33,11 @@ def readings(path: Path) -> Iterator[Rows]:
         yield [[cell.strip() for cell in row] for row in rows if any(map(str.strip, row))]
 
 
+def as_number(cell: str) -> float | None:
+    """A cell's number, with either decimal mark, or None if it holds anything else."""
+    return float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else None
+
+
 def to_csv(rows: Iterable[Iterable[str | float | None]]) -> str:
     """CSV in which no text can be taken for a formula."""
     out = io.StringIO()

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from regwidgets.course.lms.roster import Roster, is_points_row, squash
-from regwidgets.course.lms.spreadsheet import NUMBER, format_marks, to_csv
+from regwidgets.course.lms.spreadsheet import as_number, format_marks, to_csv
 from regwidgets.errors import CourseError
 
 # Canvas's importer expects exactly these spellings, in this order, before any assignment.
@@ -87,7 +87,7 @@ def plan_upload(roster: Roster, assignment: str, points: float, title: str | Non
         return None
     if roster.grade_column is not None:
         column = roster.grade_column
-        if not NUMBER.fullmatch(maximum := roster.maximum_grade):
+        if as_number(maximum := roster.maximum_grade) is None:
             raise CourseError(
                 "The Moodle worksheet has no number as its maximum grade. Set the "
                 "assignment's grade type to Point, and download the worksheet again."
@@ -101,7 +101,7 @@ def plan_upload(roster: Roster, assignment: str, points: float, title: str | Non
 
 
 def _maximum(cell: str, points: float) -> float:
-    stated = float(cell.replace(",", ".")) if NUMBER.fullmatch(cell) else 0
+    stated = as_number(cell) or 0
     return stated if stated > 0 and points > 0 else points
 
 

@@ -149,6 +149,16 @@ def test_moodle_upload_keeps_the_worksheets_language_and_decimal_mark(read):
     assert table(plan_upload(read(GERMAN), "hw", 20, None).fill({"71": 13.5})) == expected
 
 
+@pytest.mark.parametrize(
+    "order",
+    ["1023456789", "9876543210", "0123465789", "0134526789", "012346789"],
+)
+def test_a_rearranged_translated_worksheet_is_refused(read, order):
+    text = to_csv([[row[int(at)] for at in order] for row in table(GERMAN)])
+    with pytest.raises(CourseError, match="columns were moved or deleted"):
+        read(text)
+
+
 def test_a_moodle_scale_is_refused(read):
     with pytest.raises(CourseError, match="grade type to Point"):
         plan_upload(read(MOODLE.replace("100.00", "Pass")), "hw", 20, None)
