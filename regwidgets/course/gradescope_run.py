@@ -61,6 +61,7 @@ def results(plan: Plan, record: Record, users: list[dict[str, Any]]) -> dict[str
         return {
             "score": 0,
             "output": f"Nothing could be graded. {record.failure} Hand in your .ipynb file again.",
+            "tests": [_needs_review([f"Nothing could be graded. {record.failure}"])],
             "extra_data": {"status": "failed"},
         }
     assessed = plan.sheet is not None and not plan.sheet.hints
@@ -80,8 +81,7 @@ def results(plan: Plan, record: Record, users: list[dict[str, Any]]) -> dict[str
         )
     doubts = record.doubts + _identity_doubts(record, users)
     if doubts:
-        review = {"name": "Needs review", "status": "failed", "output": "\n".join(doubts)}
-        tests.append(review | {"score": 0, "max_score": 0, "visibility": "hidden"})
+        tests.append(_needs_review(doubts))
     # Some doubts are raised only when marks are lost, and so would give away a hidden result.
     withheld = any(test["visibility"] == "after_published" for test in tests)
     remarks = [] if withheld else record.doubts + record.notes
@@ -93,6 +93,12 @@ def results(plan: Plan, record: Record, users: list[dict[str, Any]]) -> dict[str
         "score": sum(test["score"] for test in tests),
         "extra_data": {"status": "review" if doubts else "graded", "typed_id": record.typed_id},
     }
+
+
+def _needs_review(reasons: list[str]) -> dict[str, Any]:
+    """A test worth nothing, which only staff see."""
+    review = {"name": "Needs review", "status": "failed", "output": "\n".join(reasons)}
+    return review | {"score": 0, "max_score": 0, "visibility": "hidden"}
 
 
 def _identity_doubts(record: Record, users: list[dict[str, Any]]) -> list[str]:

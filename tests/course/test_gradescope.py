@@ -80,6 +80,8 @@ def test_a_pdf_is_explained_to_the_student(root):
     results = hand_in(root, {"hw.pdf": b"%PDF-1.4"})
     assert "hw.pdf is a PDF" in results["output"]
     assert results["extra_data"]["status"] == "failed"
+    [review] = results["tests"]
+    assert (review["name"], "is a PDF" in review["output"]) == ("Needs review", True)
 
 
 def test_assessed_work_shows_no_verdict_and_a_borrowed_id_is_flagged(tmp_path):

@@ -7,6 +7,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from nbgrader.api import Gradebook
 
 from regwidgets.cli import main
 from regwidgets.course.grading.batch import Batch
@@ -56,6 +57,12 @@ def test_the_command_that_simulate_prints_grades_its_class(tmp_path, monkeypatch
     folder = tmp_path / "my class"
     assert outcomes(folder / "graded/grades.csv") == outcomes(folder / "expected.csv")
     assert read_table(folder / "graded/grades.csv")["1002"]["late"] == "yes"
+    with Gradebook(f"sqlite:///{folder}/graded/gradebook.db") as gradebook:
+        for submission in gradebook.assignment_submissions("hw"):
+            grade = gradebook.find_grade("essay", "hw", "hw", submission.student_id)
+            grade.manual_score, grade.needs_manual_grade = 0, False
+        gradebook.db.commit()
+    subprocess.run([sys.executable, "-m", "regwidgets.cli", *words], check=True)
     upload = read_table(folder / "graded/upload-moodle.csv", "Identifier")
     for key, (status, score) in outcomes(folder / "expected.csv").items():
         assert upload[f"Participant {key}"]["Grade"] == (score if status == "graded" else "")

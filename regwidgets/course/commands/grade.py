@@ -86,8 +86,6 @@ def run(arguments: argparse.Namespace) -> int:
 @contextmanager
 def _quick_imports() -> Iterator[None]:
     os.environ.update(ONE_THREAD)  # Each core has a worker already.
-    # jsonschema would spend over a second on an optional grammar for IRIs. Notebooks have none.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.disable()
     try:
         yield
@@ -152,7 +150,8 @@ def _summary(batch: "Batch", rows: list["Standing"], handed_in: int, seconds: fl
         lines.append("The roster holds no ids or emails, so typed ids were not checked against it.")
     if unmarked := sum(row.unmarked for row in rows):
         lines.append(
-            f"Answers still to mark by hand: {unmarked}. They count as 0 until you mark them in "
+            f"Answers still to mark by hand: {unmarked}. Those students get no total"
+            f"{', and no mark in the upload,' * bool(batch.upload)} until you mark them in "
             f"formgrader (run jupyter lab in {root}) and run this command again."
         )
     return lines

@@ -172,9 +172,10 @@ class Batch:
 
 
 def _settled_scores(rows: list[Standing]) -> dict[str, float]:
-    """A student who handed in under two names gets the better of the accepted scores."""
-    settled = sorted((r for r in rows if r.status == "graded"), key=lambda r: r.entries.total)
-    return {row.person.key: row.entries.total for row in settled if row.person}
+    """A student who handed in under two names gets the better total, once both are known."""
+    graded = [(row.person.key, row.total) for row in rows if row.person and row.status == "graded"]
+    waiting = {key for key, total in graded if total is None}
+    return dict(sorted((k, total) for k, total in graded if total is not None and k not in waiting))
 
 
 def _carry_over(old: Record, new: Record) -> None:

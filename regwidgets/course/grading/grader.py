@@ -13,8 +13,8 @@ from regwidgets.course.grading.intake import NothingToGrade, choose, read_files
 from regwidgets.course.grading.limits import Limits
 from regwidgets.course.grading.marking import mark_test
 from regwidgets.course.grading.notebooks import Cell, as_text
-from regwidgets.course.grading.plan import Plan
-from regwidgets.course.grading.rebuild import Piece, Rebuilt, rebuild
+from regwidgets.course.grading.plan import Plan, Slot
+from regwidgets.course.grading.rebuild import Piece, Rebuilt, answered_elsewhere, rebuild
 from regwidgets.course.grading.records import Mark, Record
 from regwidgets.course.grading.sandbox.client import Nursery
 from regwidgets.course.grading.sandbox.protocol import REPORT_ID, Step
@@ -62,7 +62,9 @@ class Grader:
         rebuilt = rebuild(self.plan, choice.cells)
         attempt = self._best_attempt(rebuilt, choice.files, submission.student)
         record.file, record.typed_id = as_text(str(choice.name)), attempt.typed_id
-        record.marks = attempt.marks | _marks_by_hand(attempt.pieces, bool(rebuilt.doubts))
+        # What looks unanswered may be in one of the files that were not graded.
+        in_doubt = bool(rebuilt.doubts or choice.doubts or choice.notes)
+        record.marks = attempt.marks | _marks_by_hand(attempt.pieces, in_doubt)
         notes = choice.notes + rebuilt.notes
         doubts = choice.doubts + rebuilt.doubts + attempt.doubts
         if any(result.overflowed for result in attempt.results.values()):
@@ -72,6 +74,12 @@ class Grader:
         asks_key = f"{self.plan.source.sheet_name}.key("
         if any(p.is_code and p.cell and asks_key in p.cell.source for p in attempt.pieces):
             doubts.append(f"The notebook asks the checker for its answers, with {asks_key}...).")
+        doubts += [
+            f"The test {slot.label} lost marks, but the student checked another value for it, or "
+            "set its answer further down."
+            for slot in self._lost(attempt)
+            if answered_elsewhere(self.plan, choice.cells, attempt.pieces, slot)
+        ]
         risks = rebuilt.risks + _incidents(attempt)
         (notes if self._is_perfect(attempt) else doubts).extend(risks)
         record.notes, record.doubts = list(map(as_text, notes)), list(map(as_text, doubts))
@@ -89,7 +97,7 @@ class Grader:
             pieces.append(Piece(slot, Cell(slot.cell.cell_type, source) if answer else None))
         attempt = self._attempt(pieces, {}, "")
         if not self._is_perfect(attempt):
-            lost = [s.label for s in self.plan.tests if attempt.scores[s.grade_id] < s.points]
+            lost = [slot.label for slot in self._lost(attempt)]
             causes = attempt.doubts + _incidents(attempt, every_error=True)
             raise CourseError(
                 f"the solution to {self.plan.name} does not earn full marks here, so no student "
@@ -102,8 +110,11 @@ class Grader:
     def _notebook(self, attempt: _Attempt, record: Record) -> dict[str, Any]:
         return annotated_notebook(self.plan, attempt.pieces, attempt.results, record.marks)
 
+    def _lost(self, attempt: _Attempt) -> list[Slot]:
+        return [slot for slot in self.plan.tests if attempt.scores[slot.grade_id] < slot.points]
+
     def _is_perfect(self, attempt: _Attempt) -> bool:
-        return all(attempt.scores[slot.grade_id] >= slot.points for slot in self.plan.tests)
+        return not self._lost(attempt)
 
     def _best_attempt(self, rebuilt: Rebuilt, files: Files, student: str) -> _Attempt:
         first = self._attempt(rebuilt.pieces, files, student)

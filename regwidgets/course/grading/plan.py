@@ -6,7 +6,7 @@ import json
 import sys
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import Literal, cast
+from typing import Literal
 
 from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_locked, is_solution, is_task
@@ -207,11 +207,14 @@ def _answer_names(answer: NotebookNode, later: list[NotebookNode]) -> frozenset[
     return frozenset(names)
 
 
-def is_check(statement: ast.stmt, sheet_name: str | None) -> bool:
+def as_check(statement: ast.stmt, sheet_name: str | None) -> ast.Call | None:
+    """The call, if the statement is ``sheet.check("name", value)``."""
     match statement:
-        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "check"), [ast.Constant(), _])):
-            return name == sheet_name
-    return False
+        case ast.Expr(
+            ast.Call(ast.Attribute(ast.Name(name), "check"), [ast.Constant(), _]) as call
+        ) if name == sheet_name:
+            return call
+    return None
 
 
 def _test_step(source: str, sheet_name: str | None) -> Step:
@@ -220,8 +223,7 @@ def _test_step(source: str, sheet_name: str | None) -> Step:
     if tree is None:
         return Step(source, "test")
     for statement in tree.body:
-        if is_check(statement, sheet_name):
-            call = cast(ast.Call, cast(ast.Expr, statement).value)
+        if call := as_check(statement, sheet_name):
             call.func = ast.Name(REPORT_ANSWER)
     # As in Jupyter, a closing semicolon means that the last value is not a result.
     quiet = "\npass" if syntax.same_text(source).endswith(";") else ""

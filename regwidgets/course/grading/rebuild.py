@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from regwidgets.course.grading import syntax
 from regwidgets.course.grading.matching import Matching, is_stub, match, named
 from regwidgets.course.grading.notebooks import Cell
-from regwidgets.course.grading.plan import Plan, Slot, is_check
+from regwidgets.course.grading.plan import Plan, Slot, as_check
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,9 +115,10 @@ def _additions(plan: Plan, slot: Slot, cell: Cell) -> list[Piece]:
         ast.unparse(statement)
         for statement in theirs.body
         if not isinstance(statement, ast.Assert | ast.Pass)
-        and not is_check(statement, plan.source.sheet_name)
+        and not as_check(statement, plan.source.sheet_name)
         and ast.dump(statement) not in given
-        and not syntax.assigned(statement) & syntax.assigned(ours)
+        # A given variable may be built on, as in data = data.copy(), but not replaced.
+        and syntax.assigned(statement) & syntax.assigned(ours) <= syntax.read(statement)
     ]
     # An id typed here must be set before the worksheet is made, so it gets a cell of its own.
     ids = [text for text in added if plan.source.id_name in syntax.assigned_in(text)]
@@ -200,8 +201,32 @@ def _describe(plan: Plan, matching: Matching, rebuilt: Rebuilt) -> None:
 
 
 def _wrote_near(slot: Slot, pieces: list[Piece]) -> bool:
-    """Whether the student added any text cell, or typed anything right beside this one."""
+    """Whether the student added any cell of text, or typed anything right beside this one."""
     at = next(at for at, piece in enumerate(pieces) if piece.slot is slot)
     beside = [piece for piece in pieces[max(at - 1, 0) : at + 2] if piece.cell]
-    added = [piece for piece in pieces if piece.slot is None and not piece.is_code]
-    return bool(added) or any(not piece.slot or piece.slot.role == "free" for piece in beside)
+    added = [piece.cell for piece in pieces if piece.cell and not piece.slot]
+    if any(cell.kind != "code" or syntax.is_prose(cell.source) for cell in added):
+        return True
+    return any(not piece.slot or piece.slot.role == "free" for piece in beside)
+
+
+def answered_elsewhere(plan: Plan, cells: list[Cell], pieces: list[Piece], test: Slot) -> bool:
+    """Whether the student may have passed this test on a value that it does not get to see.
+
+    They checked an expression of their own, or set the answer in a cell added below the test.
+    """
+    checks = test.test.checks if test.test else ()
+    asked = {check.question: check.expression for check in checks}
+    for cell in cells:
+        tree = syntax.parse(cell.source) if ".check(" in cell.source else None
+        for statement in tree.body if tree else ():
+            if call := as_check(statement, plan.source.sheet_name):
+                question, value = call.args
+                given = ast.unparse(value)
+                if asked.get(ast.literal_eval(question), given) != given:
+                    return True
+    answers = frozenset().union(*(slot.names for slot in plan.slots[: test.position]))
+    names = answers & syntax.used(syntax.parse(test.cell.source) or ast.Module([], []))
+    at = next(at for at, piece in enumerate(pieces) if piece.slot is test)
+    added = [piece.cell for piece in pieces[at:] if piece.is_code and not piece.slot]
+    return any(cell and names & syntax.assigned_in(cell.source) for cell in added)

@@ -58,6 +58,11 @@ class Standing:
     def unmarked(self) -> int:
         return list(self.entries.scores.values()).count(None) if self.is_scored else 0
 
+    @property
+    def total(self) -> float | None:
+        """None until every answer has a mark, so that an unmarked one never counts as 0."""
+        return self.entries.total if self.is_scored and not self.unmarked else None
+
     def auto_score(self, plan: Plan) -> float | None:
         if self.record is None or self.record.failure:
             return None
@@ -152,9 +157,9 @@ def grades_csv(plan: Plan, rows: list[Standing]) -> str:
     ]
     for row in rows:
         record = row.record if row.record and row.is_scored else Record(row.student)
-        total, unmarked = (row.entries.total, row.unmarked) if row.is_scored else (None, None)
+        unmarked = row.unmarked if row.is_scored else None
         marks = [row.entries.scores[cell] if row.is_scored else None for cell in cells]
-        scores = [row.auto_score(plan), plan.auto_max, total, plan.max_score, unmarked]
+        scores = [row.auto_score(plan), plan.auto_max, row.total, plan.max_score, unmarked]
         details = ["yes" if row.late else "no", record.typed_id, record.file, row.note]
         table.append([row.student, row.name, row.status, *scores, *details, *marks])
     return to_csv(table)

@@ -53,6 +53,21 @@ def used(node: ast.AST) -> set[str]:
     return {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name)}
 
 
+def read(node: ast.AST) -> set[str]:
+    """The names whose values code reads."""
+    names = (inner for inner in ast.walk(node) if isinstance(inner, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Load)}
+
+
+def is_prose(source: str) -> bool:
+    """Whether a code cell holds only comments, bare strings or text that is not Python."""
+    tree = parse(source)
+    return tree is None or all(
+        isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
+        for statement in tree.body
+    )
+
+
 @lru_cache(maxsize=256)
 def assigned_in(source: str) -> frozenset[str]:
     """Like `assigned`, with a fair guess for a cell that has a syntax error."""

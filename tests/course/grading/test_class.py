@@ -44,6 +44,9 @@ def test_everyone_on_the_roster_and_every_file_is_accounted_for(grade_class, stu
         "three_3_text.html": b"<p>I forgot</p>",
         "visitor_5_15_hw.ipynb": student("ab5"),
     }
+    grade_class(files, CANVAS)
+    for name in "25":
+        mark_by_hand(out, name, "essay", 5)
     rows = grade_class(files, CANVAS)
     statuses = {"1": "graded", "2": "review", "3": "failed", "4": "missing", "5": "review"}
     assert column(rows, "status") == statuses
@@ -52,6 +55,8 @@ def test_everyone_on_the_roster_and_every_file_is_accounted_for(grade_class, stu
     assert "it is =Three's" in rows["2"]["note"]
     assert "not on the roster" in rows["5"]["note"]
     assert rows["3"]["name"] == "'=Three"
+    mark_by_hand(out, "1", "essay", 0)
+    grade_class(files, CANVAS)
     upload = read_table(out / "upload-canvas.csv", "ID")
     assert column(upload, "hw (8)") == {"": "20", "1": "14", "2": "", "3": "", "4": "7"}
     assert "That is the median." in feedback(out, "1")
@@ -59,6 +64,27 @@ def test_everyone_on_the_roster_and_every_file_is_accounted_for(grade_class, stu
     assert SECRET not in feedback(out, "1")
     report = (out / "report.html").read_text(encoding="utf-8")
     assert all(text in report for text in ("That is the median.", "Four, Student", "<svg"))
+
+
+def test_a_total_is_withheld_until_every_answer_is_marked(grade_class, student, out):
+    files = {f"s_{n}_1{n}_hw.ipynb": student(f"ab{n}") for n in (1, 2, 4)}
+    files["s_3_13_hw.ipynb"] = student("ab3", essay="YOUR ANSWER HERE")
+    grade_class(files, CANVAS)
+    mark_by_hand(out, "1", "essay", 3)
+    rows = grade_class(files, CANVAS, accept=["all"])
+    assert column(rows, "score") == {"1": "18", "2": "", "3": "15", "4": ""}
+    upload = read_table(out / "upload-canvas.csv", "ID")
+    assert column(upload, "hw (8)") == {"": "20", "1": "18", "2": "", "3": "15", "4": "7"}
+
+
+def test_an_answer_that_could_be_rounding_or_a_slip_needs_a_review(
+    grade_class, student, other_plan
+):
+    both = "    def also(self, sample):\n        yield sample.data[self.of].median()\n\n"
+    plan = other_plan(setup=SETUP.replace("    def mistakes", f"{both}    def mistakes"))
+    row = grade_class({"a.ipynb": student(mean_answer=WRONG["mean_answer"])}, plan=plan)["a"]
+    assert (row["status"], row["auto_score"]) == ("review", "14")
+    assert "rounded right work, or a slip" in row["note"]
 
 
 def test_one_id_twice_and_a_blank_id(grade_class, student, out):
@@ -81,8 +107,9 @@ def test_a_plain_roster_matches_folders_by_any_id(grade_class, student):
 def test_accepting_a_review_lasts_until_the_work_changes(grade_class, student, out):
     files = {"one_1_11_hw.ipynb": student("typo")}
     assert grade_class(files, CANVAS, accept=["1"])["1"]["status"] == "graded"
+    mark_by_hand(out, "1", "essay", 1)
     assert grade_class(files, CANVAS, force=True)["1"]["status"] == "graded"
-    assert read_table(out / "upload-canvas.csv", "ID")["1"]["hw (8)"] == "15"
+    assert read_table(out / "upload-canvas.csv", "ID")["1"]["hw (8)"] == "16"
     changed = {"one_1_12_hw.ipynb": student("typo", essay="Second thoughts.")}
     assert grade_class(changed, CANVAS)["1"]["status"] == "review"
     with pytest.raises(CourseError, match="--accept names 9"):

@@ -127,6 +127,40 @@ def test_lines_added_to_read_only_cells_are_kept(grade, student):
     assert "Edited read-only cells" in graded.notes
 
 
+def test_data_reshaped_in_the_set_up_cell_is_kept(grade, student):
+    notebook = student(mean_answer="mean = data.outcome.mean()")
+    notebook["setup"].source += "\ndata = data.assign(outcome=data.y)"
+    assert grade(notebook).score == FULL
+
+
+def test_a_students_own_failing_check_does_not_cost_the_lines_below_it(grade, student):
+    merged = f'{WRONG["slope_answer"]}\nsheet.check("slope", slope)\n{RIGHT["mean_answer"]}'
+    graded = grade(student(slope_answer=merged).delete("slope", "mean_prompt", "mean_answer"))
+    assert (graded.score, graded.doubts) == (FULL - SLOPE, "")
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda copy: copy["mean"].update(source='sheet.check("mean", average)'),
+        lambda copy: copy.add('sheet.check("mean", average)', before="double_answer"),
+        lambda copy: copy.add("mean = average", before="double_answer"),
+    ],
+    ids=["edited test", "own check", "set below the test"],
+)
+def test_an_answer_that_its_test_cannot_see_needs_a_review(grade, student, change):
+    unseen, seen = (
+        student(mean_answer=f"{names} = data.y.mean()") for names in ("average", "mean = average")
+    )
+    unseen.add("mean = 0", before="mean_answer")
+    change(unseen)
+    change(seen)
+    graded = grade(unseen)
+    assert (graded.score, "The test mean lost marks" in graded.doubts) == (FULL - MEAN, True)
+    graded = grade(seen)
+    assert (graded.score, graded.doubts) == (FULL, "")
+
+
 def test_everything_merged_into_one_cell(grade, student):
     notebook = student()
     code = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
@@ -171,6 +205,13 @@ def test_written_answer_somewhere_else_is_not_an_automatic_zero(grade, student):
     graded = grade(notebook)
     assert graded.record.marks["essay"].score is None
     assert "It holds z fixed." in json.dumps(graded.notebook)
+
+
+def test_written_answer_in_comments_or_another_file_is_not_an_automatic_zero(grade, student):
+    blank, commented = student(essay="YOUR ANSWER HERE"), student(essay="YOUR ANSWER HERE")
+    commented.cells.append(new_code_cell("# It holds z fixed."))
+    submissions = [blank, commented, {"hw.ipynb": blank, "essay.pdf": b"%PDF"}]
+    assert [grade(files).record.marks["essay"].score for files in submissions] == [0, None, None]
 
 
 @settings(max_examples=150)

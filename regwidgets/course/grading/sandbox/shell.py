@@ -23,7 +23,8 @@ from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
 from regwidgets.course.grading.sandbox.protocol import OUT_OF_MEMORY, REPORT_ANSWER, REPORT_ID
-from regwidgets.questions import normalise_id, read_answer
+from regwidgets.errors import WrongAnswer
+from regwidgets.questions import Worksheet, normalise_id, read_answer
 
 _INSTALL = re.compile(
     r"\b(pip[\d.]*|conda|mamba|micromamba|uv|apt(-get)?)\b.*\b((un)?install|add)\b"
@@ -141,7 +142,8 @@ class Shell(InteractiveShell):
             if request["role"] == "test":
                 result = self._run_test(request["source"])
             else:
-                self.run_cell(request["source"], store_history=True)
+                with _checks_that_only_print():
+                    self.run_cell(request["source"], store_history=True)
         if os.getpid() != _channel.owner:
             os._exit(0)  # The cell forked, and this is the copy.
         _channel.send("done", self._error, result)
@@ -228,6 +230,24 @@ class Shell(InteractiveShell):
 
     def init_virtualenv(self) -> None:
         """The nursery was started by the right Python."""
+
+
+@contextmanager
+def _checks_that_only_print() -> Iterator[None]:
+    """Outside a test cell a check carries no marks, so it must not cost the lines below it."""
+    check = Worksheet.check
+
+    def printing(self: Worksheet, name: str, value: object) -> None:
+        try:
+            check(self, name, value)
+        except WrongAnswer as verdict:
+            print(verdict)
+
+    Worksheet.check = printing  # type: ignore[method-assign]
+    try:
+        yield
+    finally:
+        Worksheet.check = check  # type: ignore[method-assign]
 
 
 def _leave_if_out_of_memory(error: BaseException | None) -> None:
