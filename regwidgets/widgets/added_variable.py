@@ -83,6 +83,7 @@ class AddedVariablePlot(RegressionWidget):
         self._rows, self._sample = Rows(model.y.index), rows_to_draw(model)
         self._history: list[dict[str, Any]] = []
         self._hovered: int | None = None
+        self._held = False
         self._before = lru_cache(1)(lambda column: HeldFixed.of(model, column))
         self._words = lru_cache(1)(lambda column: Words.of(model, column))
         self._refit = lru_cache(2)(lambda edits, left_out: editing.edited(model, edits, left_out))
@@ -205,7 +206,7 @@ class AddedVariablePlot(RegressionWidget):
 
     def _drop(self, event: dict[str, Any]) -> None:
         drag, index, point = self._drag(), event["index"], event["point"]
-        position, self._hovered = int(self._result.drawn[index]), None
+        position, self._hovered, self._held = int(self._result.drawn[index]), None, False
         slack_x, slack_y = (_CLICK * (high - low) for low, high in drag.bounds)
         if abs(point["x"] - drag.x[index]) < slack_x and abs(point["y"] - drag.y[index]) < slack_y:
             self.update(row=self._rows.key(position))
@@ -213,6 +214,8 @@ class AddedVariablePlot(RegressionWidget):
             self._move(position, *drag.move(index, point), slack=3 * slack_x)
 
     def _hover(self, index: int | None) -> None:
+        if self._held:
+            return
         drawn = self._result.drawn
         self._hovered = int(drawn[index]) if index is not None and index < len(drawn) else None
         scene = Scene()
@@ -227,6 +230,7 @@ class AddedVariablePlot(RegressionWidget):
         self._left, self._right = Plot(kit, few), DraggablePlot(kit, few)
         self._shim.points = self.points = points = self._right.points
         self.line = self._right.line
+        points.on_drag_start(lambda *_: setattr(self, "_held", True))
         points.on_drag(lambda _, event: self._safely(self._follow, event))
         points.on_drag_end(lambda _, event: self._safely(self._drop, event))
         points.observe(lambda change: self._safely(self._hover, change.new), "hovered_point")

@@ -297,7 +297,7 @@ class CollinearityBootstrap(RegressionWidget):
             ]
             scene.set(
                 self._table,
-                value=text.table(["slope", "bootstrap SE", "formula", "flips"], cells),
+                value=text.table(["slope", "bootstrap SE", "formula SE", "sign flips"], cells),
             )
 
     def _say(self, pair: Collinearity, state: State, at: int, fitted: bool) -> Markup:
@@ -379,16 +379,17 @@ class CollinearityBootstrap(RegressionWidget):
             self._slider("correlation", self._correlation_stops(self._state.pair)),
             self._slider("sample_size", [*sizes, None]),
         )
-        parts = self._parts_panel = Panel(kit, "rw-bars", left=64, most_ticks=5)
+        parts = self._parts_panel = Panel(kit, "rw-bars", left=92, most_ticks=4)
         self._parts, self._sum = parts.line(theme.BLUE, 14), parts.line(theme.VERMILION, 14)
         self._ranges = parts.line(theme.INK, 2)
-        inflation = self._inflation = Panel(kit, "rw-bars", "rw-narrow", left=64, most_ticks=3)
+        inflation = self._inflation = Panel(kit, "rw-bars", left=92, most_ticks=3)
         self._thresholds = inflation.line(theme.GREY, 2, "dashed")
         self.vif_bars = inflation.line(theme.BLUE, 14)
         self._vif_values = inflation.words("start", x_offset=4, default_size=15)
         self._more_panels = [parts.finish(), inflation.finish()]
         self._table = kit.readout()
-        return [controls, kit.column(parts.box, self._table), inflation.box]
+        plots = kit.make(ipw.HBox, "rw-figures", children=[parts.box, inflation.box])
+        return [controls, kit.make(ipw.VBox, "rw-column", "rw-wide", children=[plots, self._table])]
 
     def _scene_of_more(self, scene: Scene, result: Result, state: State) -> None:
         controls, pair = self._controls, result.pair
@@ -411,7 +412,7 @@ class CollinearityBootstrap(RegressionWidget):
             )
             scene.set(slider, value=int(position), description=label + " (real)" * (wanted is None))
 
-        label = f"effect on {pair.model.outcome} of 1 SD"
+        label = "what 1 SD adds"
         self._parts_panel.axis(scene, "x", label, around([0], pair.parts, margin=0.03))
         self._parts_panel.bar_names(scene, [*state.pair, "both"])
         low, high = pair.part_ranges
@@ -423,7 +424,7 @@ class CollinearityBootstrap(RegressionWidget):
             :_MOST_BARS
         ]
         values, places = factors[shown].to_numpy(), np.arange(len(shown))
-        label = "VIF" if len(shown) == len(factors) else "VIF (largest)"
+        label = "VIF" if len(shown) == len(factors) else "VIF: pair and largest"
         self._inflation.axis(scene, "x", label, (0, max(12.5, 1.4 * values.max())))
         self._inflation.bar_names(scene, shown)
         scene.set(self.vif_bars, **bars(0, values, places))
@@ -432,4 +433,3 @@ class CollinearityBootstrap(RegressionWidget):
         )
         ends = [-0.5, len(shown) - 0.5]
         scene.set(self._thresholds, x=spaced([5, 5, 10, 10], 2), y=spaced(ends * 2, 2))
-        scene.set(self._inflation.caption, value="Dashed at 5 and 10")

@@ -87,7 +87,7 @@ class ModelComparison(RegressionWidget):
         )
 
     def _build(self) -> tuple[list[Panel], list[ipw.Widget]]:
-        sums = self._sums = Panel(self.kit, left=74, most_ticks=5)
+        sums = self._sums = Panel(self.kit, left=80, most_ticks=5)
         self._shared, self._extra = sums.area(theme.BLUE, 1), sums.area(theme.VERMILION, 1)
         self._amounts = sums.words("start", x_offset=4)
         curve = self._curve = Panel(self.kit)

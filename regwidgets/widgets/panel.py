@@ -40,8 +40,11 @@ def _ticks(low: float, high: float, most: int) -> np.ndarray:
     """A few round numbers: bqplot's own ten would collide at this font size."""
     rough = (high - low) / most
     unit = 10.0 ** math.floor(math.log10(rough))
-    step = unit * next(multiple for multiple in (1, 2, 5, 10) if multiple * unit >= rough)
-    return step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
+    choices = [
+        step * np.arange(math.ceil(low / step), math.floor(high / step) + 1)
+        for step in unit * np.array([1, 2, 5, 10])
+    ]
+    return next(ticks for ticks in choices if len(ticks) <= most + 1)
 
 
 class _Draggable(bq.Scatter):
@@ -63,7 +66,7 @@ class Panel:
     """
 
     def __init__(
-        self, kit: Kit, *classes: str, left: int = 70, shifted: bool = False, most_ticks: int = 7
+        self, kit: Kit, *classes: str, left: int = 80, shifted: bool = False, most_ticks: int = 6
     ) -> None:
         self._kit, self._classes, self._left = kit, classes, left
         self._most_ticks = {"x": most_ticks, "y": 5}
@@ -151,8 +154,8 @@ class Panel:
         low, high = limits[0] + origin, limits[1] + origin
         scene.set(self.scales[name], min=limits[0], max=limits[1])
         scene.set(self.axes[name].scale, min=low, max=high)
-        large = max(abs(low), abs(high)) >= 1e5
-        shape = ".13~s" if large else ".4~e" if high - low < 1e-4 else ",.10~g"
+        large = max(abs(low), abs(high)) >= 1e4
+        shape = ".13~s" if large else ".4~e" if max(abs(low), abs(high)) < 3e-3 else ",.10~g"
         scene.set(
             self.axes[name],
             label=label,
@@ -163,7 +166,7 @@ class Panel:
     def bar_names(self, scene: Scene, names: Sequence[str]) -> None:
         """Name the places 0, 1, 2... of the vertical axis, from the top down."""
         scene.set(self.scales["y"], min=len(names) - 0.5, max=-0.5)
-        longest = self._left // 9
+        longest = (self._left - 10) // 9
         short = [name if len(name) <= longest else f"{name[: longest - 1]}…" for name in names]
         places = floats(range(len(names)))
         scene.set(self.axes["y"], tick_values=places, tick_labels=dict(enumerate(short)))
@@ -185,15 +188,20 @@ def words(x: ArrayLike, y: ArrayLike, texts: Sequence[str]) -> dict[str, np.ndar
 def tags(
     points: np.ndarray, named: Sequence[int], texts: Sequence[str], limits: Sequence[Range]
 ) -> dict[str, np.ndarray]:
-    """Name some of `points`, each above or below, wherever it hides least and stays in sight."""
+    """Name some of `points`, each on the side where it hides least and stays in sight."""
     low, size = np.array(limits)[:, 0], np.ptp(limits, axis=1)
     shares, places = (points - low) / size, np.empty((0, 2))
     for row, name in zip(named, texts, strict=True):
         # A letter is about 3% of a plot's width, and a line of text 7% of its height.
         reach = np.array([min(0.5, 0.015 * len(name) + 0.02), 0.05])
-        options = np.clip(shares[row] + [[0, 0.06], [0, -0.06]], reach, 1 - reach)
-        hidden = (np.abs(options[:, None] - shares) < reach).all(axis=2).mean(axis=1)
+        sides = [[0, 0.06], [0, -0.06], [reach[0] + 0.02, 0], [-reach[0] - 0.02, 0]]
+        options = np.clip(shares[row] + sides, reach, 1 - reach)
+        covered = (np.abs(options[:, None] - shares) < reach).all(axis=2)
+        hidden = covered.mean(axis=1) + covered[:, row]
         clashes = (np.abs(options[:, None] - places) < reach * [2, 1.3]).all(axis=2).sum(axis=1)
+        # Beside another named point, it would be read as that one's name.
+        rivals = shares[[other for other in named if other != row]]
+        clashes += (np.abs(options[:, None] - rivals) < reach * [1.1, 1.6]).all(axis=2).sum(axis=1)
         places = np.vstack([places, options[np.argmin(hidden + clashes)]])
     x, y = (low + places * size).T
     return words(x, y, texts)

@@ -139,7 +139,12 @@ class Lab:
                 ?.status === "idle" && !document.getElementById("jupyterlab-splash")"""
         )
 
-        self.page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
+        self.page.on("pageerror", self._note_error)
+
+    def _note_error(self, error):
+        # anywidget says this if a module takes over 2 s to load, and then goes on loading it.
+        if "[anywidget] Failed to initialize model" not in error.message:
+            self.errors.append(error.stack or str(error))
 
     def execute(self, code):
         """Run code in the kernel, outside any cell, and give what it printed."""

@@ -34,4 +34,7 @@ def test_agrees_with_r(data, formula, drop):
     assert set(ours) == set(theirs.index)
     for quantity, values in theirs.items():
         expected = np.array(values.split(), dtype=float)
-        np.testing.assert_allclose(np.ravel(ours[quantity]), expected, rtol=1e-8, err_msg=quantity)
+        # An interval's end can lie near zero, so its error is measured against the margin.
+        centre = model.coefficients.to_numpy() if quantity.startswith("ci_") else 0
+        found = np.ravel(ours[quantity])
+        np.testing.assert_allclose(found - centre, expected - centre, rtol=1e-8, err_msg=quantity)
