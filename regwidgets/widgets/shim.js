@@ -110,6 +110,13 @@ export default () => {
   function initialize({ model: shim }) {
     const find = (id) => shim.widget_manager.get_model(id);
 
+    // If this module took over 2 s to load, anywidget drops all its messages from then on.
+    // ipywidgets' own handler has no such limit.
+    find(shim.get("own_id")).then((model) => {
+      const plain = Object.getPrototypeOf(Object.getPrototypeOf(model));
+      model.comm?.on_msg(plain._handle_comm_msg.bind(model));
+    });
+
     // Calls `moved` at each change, and tells the kernel only once the changes pause.
     function holdBack(model, moved) {
       const save = Object.getPrototypeOf(model).save_changes.bind(model);

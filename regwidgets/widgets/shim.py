@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
+from uuid import uuid4
 
 import anywidget
 import bqplot as bq
 import ipywidgets as ipw
 import numpy as np
+from traitlets import Unicode
 
 from regwidgets.fitting.held_fixed import Polynomial
 from regwidgets.widgets.kit import Player, Slider
@@ -94,8 +96,12 @@ class Shim(anywidget.AnyWidget):
 
     _esm = (files(__package__) / "shim.js").read_text(encoding="utf-8")
 
+    # anywidget does not tell a module which model it belongs to.
+    own_id = Unicode().tag(sync=True)
+
     def __init__(self, **traits: Any) -> None:
-        super().__init__(**traits)
+        own_id = uuid4().hex
+        super().__init__(model_id=own_id, own_id=own_id, **traits)
         self.attached = False
         self.sliders: dict[str, Slider] = {}
         self.players: list[Player] = []

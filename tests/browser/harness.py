@@ -142,7 +142,7 @@ class Lab:
         self.page.on("pageerror", self._note_error)
 
     def _note_error(self, error):
-        # anywidget says this if a module takes over 2 s to load, and then goes on loading it.
+        # anywidget says this if a module takes over 2 s to load, which shim.js survives.
         if "[anywidget] Failed to initialize model" not in error.message:
             self.errors.append(error.stack or str(error))
 

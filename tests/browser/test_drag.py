@@ -1,5 +1,7 @@
 """The added-variable plot under a real mouse, keyboard and finger."""
 
+from contextlib import contextmanager
+
 import pytest
 from playwright.sync_api import expect
 from pytest import approx
@@ -42,12 +44,28 @@ def test_the_browser_previews_the_slope_that_the_kernel_then_fits(lab, server, s
     wait_until(lambda: same_path(line_path(widget), first_line), "the first line")
 
 
+@contextmanager
+def other_shim(lab, source):
+    lab.execute(f"from regwidgets.widgets.shim import Shim; real = Shim._esm; Shim._esm = {source}")
+    try:
+        yield
+    finally:
+        lab.execute("Shim._esm = real")
+
+
+def test_a_shim_that_loads_after_anywidget_gives_up_still_previews(lab, server):
+    late = "await new Promise((go) => addEventListener('unhandledrejection', go));"
+    with other_shim(lab, f"{late!r} + real"):
+        widget = lab.show("rw.AddedVariablePlot()")
+    with kernel_busy(lab, server[1]):
+        grab(point(widget, MISSISSIPPI), 0, -150)
+        expect(headline(widget)).not_to_have_text("−1.291")
+        lab.page.mouse.up()
+
+
 def test_without_the_shim_the_kernel_follows_the_drag(lab):
-    lab.execute(
-        "import regwidgets.widgets.shim as s; kept = s.Shim._esm; s.Shim._esm = 'export default {}'"
-    )
-    widget = lab.show("rw.AddedVariablePlot()", shim=False)
-    lab.execute("s.Shim._esm = kept")
+    with other_shim(lab, "'export default {}'"):
+        widget = lab.show("rw.AddedVariablePlot()", shim=False)
     grab(point(widget, MISSISSIPPI), 0, -150)
     expect(widget.locator(".rw-note")).to_contain_text("Let go")
     assert shown(widget) > -1.29

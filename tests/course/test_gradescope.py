@@ -42,7 +42,8 @@ def root(plan, tmp_path_factory):
             archive.extractall(root / "source")
     shutil.copyfile(root / "source/run_autograder", root / "run_autograder")
     (root / "run_autograder").chmod(0o755)
-    path = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    python = Path(sys.executable)
+    path = f"{python.parent}:{python.resolve().parent}:{os.environ['PATH']}"
     subprocess.run(["bash", root / "source/setup.sh"], env=os.environ | {"PATH": path}, check=True)
     (root / "results").mkdir()
     (root / "submission_metadata.json").write_text(json.dumps({"id": 1, "users": USERS}))
