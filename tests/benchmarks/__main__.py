@@ -3,6 +3,6 @@
 import subprocess
 import sys
 
-BENCHMARKS = (["fitting"], ["opening"], ["interaction"], ["commands"], ["grading", "--scaling"])
-for name, *options in BENCHMARKS:
+for benchmark in ("fitting", "checking", "opening", "interaction", "commands", "grading --scaling"):
+    name, *options = benchmark.split()
     subprocess.run([sys.executable, "-m", f"tests.benchmarks.{name}", *options], check=True)

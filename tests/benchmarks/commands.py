@@ -8,7 +8,9 @@ import time
 from pathlib import Path
 
 from tests.benchmarks.timing import heading, row
+from tests.browser.harness import free_port, running
 
+CLI = [sys.executable, "-m", "regwidgets.cli"]
 COMMANDS = [
     "--help",
     "release",
@@ -27,6 +29,8 @@ if __name__ == "__main__":
         shutil.copytree(Path(__file__).parents[2] / "solutions", course / "solutions")
         for command in COMMANDS:
             start = time.perf_counter()
-            words = [sys.executable, "-m", "regwidgets.cli", *command.split()]
-            subprocess.run(words, cwd=course, check=True, capture_output=True)
+            subprocess.run([*CLI, *command.split()], cwd=course, check=True, capture_output=True)
             row(f"`{command}`", f"{time.perf_counter() - start:.1f} s")
+        start, port = time.perf_counter(), free_port()
+        with running([*CLI, "demo", "--no-browser", f"--port={port}"], course, port):
+            row("`demo`, until it listens", f"{time.perf_counter() - start:.1f} s")

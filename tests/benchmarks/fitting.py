@@ -65,6 +65,7 @@ def every_call():
         "added_variable": lambda model, _: model.added_variable("x0"),
         "cooks_distance": lambda model, _: model.cooks_distance,
         "predict": lambda model, case: model.predict(case[1]),
+        "predict_interval": lambda model, case: model.predict_interval(case[1]),
         "bootstrap": lambda model, _: model.bootstrap(),
         "noise_path": lambda model, _: model.noise_path(),
         "to_statsmodels": lambda model, _: model.to_statsmodels(),

@@ -24,6 +24,8 @@ from pathlib import Path
 
 import psutil
 
+from tests.benchmarks.timing import heading, row
+
 REPOSITORY = Path(__file__).resolve().parents[2]
 ENVIRONMENT = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
 STOCK_CONFIG = """c = get_config()
@@ -109,9 +111,9 @@ def time_stock(course, assignment, size):
     return cost, column(course / "stock.csv", "student_id", "score")
 
 
-def row(label, size, cost, remark=""):
-    figures = f"{cost.seconds:.1f} | {cost.cpu_seconds:.1f} | {cost.megabytes:.0f}"
-    print(f"| {label} | {size:,} | {figures} | {remark} |", flush=True)
+def report(label, size, cost, remark=""):
+    figures = f"{cost.seconds:.1f}", f"{cost.cpu_seconds:.1f}", f"{cost.megabytes:.0f}"
+    row(label, f"{size:,}", *figures, remark)
 
 
 def main():
@@ -124,23 +126,22 @@ def main():
     parser.add_argument("--no-stock", action="store_true", help="leave stock nbgrader out")
     arguments = parser.parse_args()
     assignment, size = arguments.assignment, arguments.students
-    print("| Grader | Submissions | Seconds | CPU seconds | Peak MB | |")
-    print("|---|--:|--:|--:|--:|---|")
+    heading("Grader", "Submissions", "Seconds", "CPU seconds", "Peak MB", "")
     with tempfile.TemporaryDirectory() as scratch:
         course = Path(scratch)
         shutil.copytree(REPOSITORY / "solutions" / assignment, course / "solutions" / assignment)
         ours, again, marks = time_ours(course, assignment, size)
-        row("`regwidgets grade`, confined", size, ours)
-        row("The same, with nothing changed", size, again)
+        report("`regwidgets grade`, confined", size, ours)
+        report("The same, with nothing changed", size, again)
         if arguments.scaling:
             large, _, _ = time_ours(course, assignment, 10 * size)
             remark = f"{large.seconds / ours.seconds:.1f} times as long as {size:,}"
-            row("`regwidgets grade`, confined", 10 * size, large, remark)
+            report("`regwidgets grade`, confined", 10 * size, large, remark)
         if not arguments.no_stock:
             stock, stock_marks = time_stock(course, assignment, size)
             agree(marks, stock_marks, "stock nbgrader's")
             remark = f"{stock.seconds / ours.seconds:.1f} times as long; the same marks"
-            row("`nbgrader autograde` and `generate_feedback`", size, stock, remark)
+            report("`nbgrader autograde` and `generate_feedback`", size, stock, remark)
 
 
 if __name__ == "__main__":
