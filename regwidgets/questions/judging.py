@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 from regwidgets.questions.answers import PROBLEMS, Answer
@@ -14,6 +15,11 @@ _Match = Callable[[float, float], bool]
 
 _CONSTANT_LABELS = {"intercept", "const", "constant"}
 _FEWEST_DIGITS_TO_DIAGNOSE = 3
+# How far a few rounded steps can carry an answer: 0.2% at 4 digits.
+_DRIFT = 20
+_BOTH_READINGS = (
+    "On your rows, rounding along the way and a slip in the method both lead to this number."
+)
 
 
 @dataclass(frozen=True)
@@ -24,8 +30,8 @@ class Verdict:
     ----------
     outcome : str
         ``correct``; ``mistake``, a named slip; ``wrong``, for no known reason; ``imprecise``,
-        rounded too far; ``ambiguous``, where rounded right work and a slip give the very same
-        number; ``unreadable``; or ``blank``.
+        rounded too far; ``ambiguous``, where rounded right work cannot be told from a slip;
+        ``unreadable``; or ``blank``.
     message : str
         Plain text for the student. It never holds the right value.
     mistake : str or None
@@ -84,7 +90,7 @@ def judge(key: Key, answer: Answer, digits: int) -> Verdict:
             return _CORRECT
         # Both readings are within tolerance, so the digits beyond it decide.
         if _reachable(given, key, near, written):
-            return _ambiguous() if exact_slips else _CORRECT
+            return _ambiguous(_BOTH_READINGS) if exact_slips else _CORRECT
     if slips:
         return _diagnose(exact_slips or slips)
     return _near_miss(given, key, digits) if key.margin is None else _diagnose([])
@@ -110,12 +116,9 @@ def _reachable(given: dict[str, float], key: Key, near: _Match, route: _Match) -
     )
 
 
-def _ambiguous() -> Verdict:
-    return Verdict(
-        "ambiguous",
-        "On your rows, rounding along the way and a slip in the method both lead to this number. "
-        "Compute it from unrounded values, and leave the result unrounded.",
-    )
+def _ambiguous(reason: str) -> Verdict:
+    advice = "Compute it from unrounded values, and leave the result unrounded."
+    return Verdict("ambiguous", f"{reason} {advice}")
 
 
 def _diagnose(slips: list[Mistake]) -> Verdict:
@@ -159,7 +162,12 @@ def _near_miss(given: dict[str, float], key: Key, digits: int) -> Verdict:
         if _matches(in_order, right, coarse):
             hint = f"The numbers are not matched to their names. The order is {', '.join(right)}."
             return Verdict("mistake", hint, "wrong-order")
-    return _diagnose([slip for slip in key.mistakes if _matches(given, slip.value, coarse_slip)])
+    slips = [slip for slip in key.mistakes if _matches(given, slip.value, coarse_slip)]
+    # Steps can be rounded in more ways than a key can list, so a close answer is not called wrong.
+    close = partial(math.isclose, rel_tol=min(0.01, _DRIFT * 10.0**-digits))
+    if not slips and _matches(given, right, close):
+        return _ambiguous("Rounding along the way, or a small slip, could lead to this number.")
+    return _diagnose(slips)
 
 
 def _line_up(answer: Answer, labels: list[str]) -> dict[str, float] | Verdict:

@@ -105,10 +105,21 @@ class Sample:
                 continue  # An R² rounded to 1, say, leads nowhere.
         return sorted(filter(math.isfinite, results))
 
-    def _as_written(self, earlier: float | Key | Question) -> set[float]:
+    def intermediate(self, step: Callable[..., float], *earlier: float | Key | Question) -> Key:
+        """Return a step's result as an input for `from_rounded`: a student may round it too."""
+        exact = step(*(entries(self._key(value).right)[""] for value in earlier))
+        results = self.from_rounded(step, *earlier)
+        precisions = (self.digits, self.digits + 1)
+        shortened = {rounded(value, digits) for value in results for digits in precisions}
+        return Key(exact, printed=[*results, *shortened])
+
+    def _key(self, earlier: float | Key | Question) -> Key:
         if isinstance(earlier, Question):
-            earlier = earlier.accepted(self)
-        key = earlier if isinstance(earlier, Key) else Key(earlier)
+            return earlier.accepted(self)
+        return earlier if isinstance(earlier, Key) else Key(earlier)
+
+    def _as_written(self, earlier: float | Key | Question) -> set[float]:
+        key = self._key(earlier)
         values = {entries(value)[""] for value in (key.right, *key.also)}
         precisions = range(self.digits, self.digits + _EXTRA_DIGITS + 1)
         return (

@@ -39,7 +39,8 @@ def test_more_than_half_a_unit_off_fails_at_any_scale(value, factor):
         (-1.2902, "correct", None),
         (-1.29, "imprecise", None),
         (-1.3, "imprecise", None),
-        (-1.292, "wrong", None),
+        (-1.292, "ambiguous", None),
+        (-1.295, "wrong", None),
         (0, "wrong", None),
         (15.9665, "mistake", "alone"),
         (15.97, "mistake", "alone"),
@@ -100,6 +101,12 @@ def test_a_printed_zero_is_too_few_digits():
 def test_a_rounded_route_passes_only_where_it_is_no_mistake(value, outcome):
     key = Key(59.0625, [Mistake("slip", 59.174321, "")], also=[1 / (1 - 0.9831)])
     assert verdict(key, value).outcome == outcome
+
+
+def test_a_close_answer_by_no_known_route_is_not_called_wrong():
+    key = Key(15.04499, [Mistake("slip", 15.0101, "")])
+    found = [verdict(key, value).outcome for value in (15.0612, 15.0101, 15.1234)]
+    assert found == ["ambiguous", "mistake", "wrong"]
 
 
 def test_a_count_must_be_exact_however_large():

@@ -112,6 +112,30 @@ def test_every_step_rounded(digits):
     assert_all_pass(found)
 
 
+def test_a_step_that_is_no_answer_may_be_rounded_too():
+    def r(value):
+        return float(f"{value:.4g}")
+
+    found = []
+    for student in STUDENTS:
+        sheet = SHEET.for_student(student)
+        full, other = (smf.ols(f, sheet.data).fit() for f in (FULL, "s1 ~ bmi + bp + s2 + s5"))
+        slope, error, t = full.params["s1"], full.bse["s1"], stats.t.ppf(0.975, 94)
+        rss, tss = full.ssr, full.centered_tss
+        for name, value in [
+            ("interval", [slope - r(t * error), slope + r(t * error)]),
+            ("interval", [r(slope) - r(r(t) * r(error)), r(slope) + r(r(t) * r(error))]),
+            ("r_squared", 1 - r(r(rss) / r(tss))),
+            ("r_squared", r(tss - rss) / r(tss)),
+            ("adjusted", 1 - (1 - r(full.rsquared)) * r(99 / 94)),
+            ("adjusted", 1 - r(r(1 - full.rsquared) * r(99 / 94))),
+            ("adjusted", 1 - r(rss / 94) / r(tss / 99)),
+            ("vif", 1 / r(1 - other.rsquared)),
+        ]:
+            found += outcomes(sheet, {name: value})
+    assert_all_pass(found)
+
+
 def printed(fit, label):
     """The numbers that follow a label in the text of summary()."""
     after = re.search(rf"(?<!\. ){re.escape(label)}((?: +[-+.\de]+(?=\s))+)", str(fit.summary()))

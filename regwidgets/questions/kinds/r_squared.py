@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from operator import mul, truediv
 
 import numpy as np
 import pandas as pd
@@ -24,6 +25,16 @@ from regwidgets.questions.sample import Sample
 
 def _explained(rss: float, tss: float) -> float:
     return 1 - rss / tss
+
+
+def _by_hand(sample: Sample, rss: float, tss: float) -> list[float]:
+    """1 - RSS / TSS, and (TSS - RSS) / TSS, with rounding at each step."""
+    unexplained = sample.intermediate(truediv, rss, tss)
+    return sample.from_rounded(_rest, unexplained) + sample.from_rounded(truediv, tss - rss, tss)
+
+
+def _rest(share: float) -> float:
+    return 1 - share
 
 
 def wrong_scale(share: float) -> Iterator[Mistake]:
@@ -89,7 +100,7 @@ class RSquared(_Share):
 
     def also(self, sample: Sample) -> list[float]:
         model = sample.fit(self.formula)
-        return sample.from_rounded(_explained, model.rss, model.tss)
+        return _by_hand(sample, model.rss, model.tss)
 
     def mistakes(self, sample: Sample) -> Iterator[Mistake]:
         yield from super().mistakes(sample)
@@ -118,12 +129,13 @@ class AdjustedRSquared(_Share):
     def printed(self, sample: Sample) -> Iterator[float]:
         yield round(self.right(sample), 3)
 
-    def also(self, sample: Sample) -> list[float]:
+    def also(self, sample: Sample) -> Iterator[float]:
         model = sample.fit(self.formula)
-        return sample.from_rounded(
-            lambda plain: _adjust(plain, model.n_rows - 1, model.df_residual),
-            RSquared(self.formula),
-        )
+        total, df = model.n_rows - 1, model.df_residual
+        unexplained = sample.intermediate(_rest, RSquared(self.formula))
+        yield from sample.from_rounded(_rest, sample.intermediate(mul, unexplained, total / df))
+        variances = sample.intermediate(truediv, model.rss / df, model.tss / total)
+        yield from sample.from_rounded(_rest, variances)
 
     def mistakes(self, sample: Sample) -> Iterator[Mistake]:
         yield from super().mistakes(sample)
@@ -177,7 +189,7 @@ class HeldOutRSquared(_Share):
     def also(self, sample: Sample) -> Iterator[float]:
         y, predicted = _on_held_out(sample, self.formula)
         rss = _squares(y - predicted)
-        yield from sample.from_rounded(_explained, rss, _squares(y - y.mean()))
+        yield from _by_hand(sample, rss, _squares(y - y.mean()))
         yield _explained(rss, _squares(y - sample.fit(self.formula).y.mean()))
 
     def mistakes(self, sample: Sample) -> Iterator[Mistake]:

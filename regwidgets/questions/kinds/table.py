@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from operator import add, mul, sub
 from typing import ClassVar
 
 import numpy as np
@@ -153,13 +154,14 @@ class ConfidenceInterval(Question):
 
     def also(self, sample: Sample) -> Iterator[Value]:
         multiplier = self._multiplier(sample.fit(self.formula))
-        parts = (
-            TableCell(self.formula, self.of),
+        estimate = TableCell(self.formula, self.of)
+        margin = sample.intermediate(
+            mul,
             StandardError(self.formula, self.of),
             Key(multiplier, printed=[round(multiplier, 3)]),
         )
-        yield from ({"lower": v} for v in sample.from_rounded(lambda b, se, t: b - t * se, *parts))
-        yield from ({"upper": v} for v in sample.from_rounded(lambda b, se, t: b + t * se, *parts))
+        for end, step in (("lower", sub), ("upper", add)):
+            yield from ({end: value} for value in sample.from_rounded(step, estimate, margin))
 
     def _multiplier(self, model: Model) -> float:
         return float(t_critical(model.df_residual, self.level))
