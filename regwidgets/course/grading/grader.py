@@ -32,7 +32,7 @@ Files = Mapping[PurePosixPath, bytes]
 
 @dataclass
 class _Attempt:
-    """One order of the cells, run and marked."""
+    """One reading of the notebook, run and marked."""
 
     pieces: list[Piece]
     results: dict[Piece, Result]
@@ -118,15 +118,15 @@ class Grader:
 
     def _best_attempt(self, rebuilt: Rebuilt, files: Files, student: str) -> _Attempt:
         first = self._attempt(rebuilt.pieces, files, student)
-        if rebuilt.other_order is None or self._is_perfect(first):
+        if rebuilt.as_left is None or self._is_perfect(first):
             return first
-        second = self._attempt(rebuilt.other_order, files, student)
+        second = self._attempt(rebuilt.as_left, files, student)
         if all(score <= first.scores[cell] for cell, score in second.scores.items()):
             return first
         best = max(first, second, key=lambda attempt: sum(attempt.scores.values()))
         best.doubts.append(
-            "The marks depend on the order of the cells. The better order was used, which is "
-            f"the {'assignment' if best is first else 'student'}'s."
+            "The marks depend on moved, copied or edited cells. The better result was used: the "
+            f"notebook's as {'repaired' if best is first else 'the student left it'}."
         )
         return best
 

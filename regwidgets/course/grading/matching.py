@@ -16,13 +16,14 @@ class Matching:
     """A student's cells, and for each slot the position of the one that fills it.
 
     ``spare`` holds further copies of the instructor's cells. A cell in neither is the student's
-    own, unless it is in ``dropped``.
+    own, unless it is in ``dropped``. Of those, ``repeated`` are exact copies of working code.
     """
 
     cells: list[Cell]
     filled: dict[Slot, int] = field(default_factory=dict)
     spare: dict[int, Slot] = field(default_factory=dict)
     dropped: set[int] = field(default_factory=set)
+    repeated: set[int] = field(default_factory=set)
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
 
@@ -108,9 +109,15 @@ def _settle(matching: Matching, slot: Slot, positions: list[int]) -> None:
     """Choose among the cells that claim one slot."""
     cells = matching.cells
     distinct: dict[str, int] = {}
-    for at in positions:
+    # Of identical cells, the original keeps its id, and a pasted one its metadata.
+    original = slot.cell.get("id")
+    for at in sorted(positions, key=lambda at: (cells[at].id != original, not cells[at].grade_id)):
         distinct.setdefault(syntax.same_text(cells[at].source), at)
-    kept = list(distinct.values())
+    kept = sorted(distinct.values())
+    if slot.is_code and slot.role != "test" and not slot.shows_widget:
+        copies = [at for at in positions if at not in kept and cells[at].kind == "code"]
+        blank = [at for at in copies if slot.role == "answer" and is_stub(slot, cells[at])]
+        matching.repeated.update(set(copies) - set(blank))
     if slot.role in ("answer", "written"):
         kept = [at for at in kept if not is_stub(slot, cells[at])] or kept[:1]
     matching.dropped.update(set(positions) - set(kept))
@@ -118,7 +125,7 @@ def _settle(matching: Matching, slot: Slot, positions: list[int]) -> None:
         _join(matching, slot, kept)
     elif slot.role == "answer":
         # A copy that sets other variables was the starting point for something else.
-        rivals = [at for at in kept if len(kept) > 1 and _sets_answer(slot, cells[at])]
+        rivals = [at for at in kept if len(kept) > 1 and sets_answer(slot, cells[at])]
         matching.filled[slot] = (rivals or kept)[0]
         if len(rivals) > 1:
             matching.doubts.append(
@@ -142,11 +149,12 @@ def _join(matching: Matching, slot: Slot, positions: list[int]) -> None:
     )
 
 
-def _sets_answer(slot: Slot, cell: Cell) -> bool:
+def sets_answer(slot: Slot, cell: Cell) -> bool:
+    """Whether a cell sets the variable, or defines the function, that an answer is known by."""
     # The placeholder "slope = ..." does not count: splitting a cell leaves it in one half.
-    given = slot.text.splitlines()
+    given = [line for line in slot.text.splitlines() if not line.startswith(("def ", "class "))]
     own = [line for line in cell.source.splitlines() if line.rstrip() not in given]
-    return bool(slot.names & syntax.assigned_in("\n".join(own)))
+    return not is_stub(slot, cell) and bool(slot.names & syntax.assigned_in("\n".join(own)))
 
 
 def _find_code(matching: Matching, slot: Slot, anywhere: bool) -> bool:
@@ -157,7 +165,7 @@ def _find_code(matching: Matching, slot: Slot, anywhere: bool) -> bool:
     code = [at for at in matching.own() if matching.cells[at].kind == "code"]
     if slot.names:
         looked_at = code if anywhere else [at for at in code if at in gap]
-        candidates = [at for at in looked_at if _sets_answer(slot, matching.cells[at])]
+        candidates = [at for at in looked_at if sets_answer(slot, matching.cells[at])]
     else:
         candidates = [at for at in code if at in gap]
     if anywhere and len({matching.cells[at].source for at in candidates}) > 1:

@@ -3,10 +3,12 @@
 import ast
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 
 from regwidgets.course.grading import syntax
-from regwidgets.course.grading.matching import Matching, is_stub, match, named
+from regwidgets.course.grading.matching import Matching, is_stub, match, named, sets_answer
 from regwidgets.course.grading.notebooks import Cell
 from regwidgets.course.grading.plan import Plan, Slot, as_check
 
@@ -39,13 +41,13 @@ class Piece:
 
 @dataclass
 class Rebuilt:
-    """The notebook in the assignment's order and, if that differs, in the student's.
+    """The repaired notebook and, if its code would run differently, the one that the student left.
 
     ``notes`` are repairs and ``doubts`` are guesses. ``risks`` matter only if marks are lost.
     """
 
     pieces: list[Piece]
-    other_order: list[Piece] | None = None
+    as_left: list[Piece] | None = None
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
     risks: list[str] = field(default_factory=list)
@@ -54,34 +56,39 @@ class Rebuilt:
 def rebuild(plan: Plan, cells: list[Cell]) -> Rebuilt:
     matching = match(plan, cells)
     rebuilt = Rebuilt([], notes=matching.notes, doubts=matching.doubts)
-    at_position = {at: [Piece(None, matching.cells[at])] for at in matching.own()}
-    for at, slot in matching.spare.items():
-        at_position[at] = _additions(plan, slot, matching.cells[at])
-    loose = sorted(at_position)
-    for slot, at in matching.filled.items():
-        at_position[at] = _fill(plan, slot, matching.cells[at])
-
-    before, after = _anchor(plan, matching, loose)
+    at_position = _by_position(plan, matching, as_left=False)
+    before, after = _anchor(plan, matching, sorted([*matching.own(), *matching.spare]))
     for slot in plan.slots:
         positions = [*before[slot], matching.filled.get(slot), *after[slot]]
         for place in positions:
             rebuilt.pieces += [Piece(slot)] if place is None else at_position[place]
-    as_left = [piece for at in sorted(at_position) for piece in at_position[at]]
-    kept = set(as_left)
-    if _code(as_left) != _code([piece for piece in rebuilt.pieces if piece in kept]):
+    repaired = _code(p for p in rebuilt.pieces if not p.slot or p.slot in matching.filled)
+    if _code(chain(*at_position.values())) != repaired:
         rebuilt.notes.append("Cells were put back in the assignment's order.")
-        rebuilt.other_order = _with_restored(as_left, rebuilt.pieces)
+    as_left = list(chain(*_by_position(plan, matching, as_left=True).values()))
+    if _code(as_left) != repaired:
+        rebuilt.as_left = _with_restored(plan, as_left)
     _describe(plan, matching, rebuilt)
     return rebuilt
 
 
-def _code(pieces: list[Piece]) -> list[Piece]:
-    return [piece for piece in pieces if piece.is_code]
+def _by_position(plan: Plan, matching: Matching, *, as_left: bool) -> dict[int, list[Piece]]:
+    """What each of the student's cells becomes. As left, its copies and changes all run."""
+    cells = matching.cells
+    own = [*matching.own(), *(matching.repeated if as_left else ())]
+    pieces = {at: [Piece(None, cells[at])] for at in own}
+    pieces |= {at: _additions(plan, s, cells[at], as_left) for at, s in matching.spare.items()}
+    pieces |= {at: _fill(plan, s, cells[at], as_left) for s, at in matching.filled.items()}
+    return dict(sorted(pieces.items()))
 
 
-def _fill(plan: Plan, slot: Slot, cell: Cell) -> list[Piece]:
+def _code(pieces: Iterable[Piece]) -> list[tuple[Slot | None, str | None]]:
+    return [(p.slot, p.cell.source if p.cell else None) for p in pieces if p.is_code]
+
+
+def _fill(plan: Plan, slot: Slot, cell: Cell, as_left: bool) -> list[Piece]:
     if slot.role in ("locked", "test"):
-        added = _additions(plan, slot, cell)
+        added = _additions(plan, slot, cell, as_left)
         early = [piece for piece in added if slot.test or _sets_id(plan, piece)]
         return [*early, Piece(slot), *(piece for piece in added if piece not in early)]
     if slot.role == "free" and (cell.kind == "code") != slot.is_code:
@@ -98,7 +105,7 @@ def _sets_id(plan: Plan, piece: Piece) -> bool:
     return piece.cell is not None and plan.source.id_name in syntax.assigned_in(piece.cell.source)
 
 
-def _additions(plan: Plan, slot: Slot, cell: Cell) -> list[Piece]:
+def _additions(plan: Plan, slot: Slot, cell: Cell, as_left: bool) -> list[Piece]:
     """What a student typed into a locked cell, which editors other than Jupyter allow."""
     if syntax.same_text(cell.source) == slot.text:
         return []
@@ -117,8 +124,10 @@ def _additions(plan: Plan, slot: Slot, cell: Cell) -> list[Piece]:
         if not isinstance(statement, ast.Assert | ast.Pass)
         and not as_check(statement, plan.source.sheet_name)
         and ast.dump(statement) not in given
-        # A given variable may be built on, as in data = data.copy(), but not replaced.
-        and syntax.assigned(statement) & syntax.assigned(ours) <= syntax.read(statement)
+        # A given variable may be built on, as in data = data.copy(). A repair undoes the rest.
+        and (
+            as_left or syntax.assigned(statement) & syntax.assigned(ours) <= syntax.read(statement)
+        )
     ]
     # An id typed here must be set before the worksheet is made, so it gets a cell of its own.
     ids = [text for text in added if plan.source.id_name in syntax.assigned_in(text)]
@@ -152,17 +161,17 @@ def _anchor(
     return before, after
 
 
-def _with_restored(as_left: list[Piece], rebuilt: list[Piece]) -> list[Piece]:
+def _with_restored(plan: Plan, as_left: list[Piece]) -> list[Piece]:
     """The student's order, with deleted set-up cells early and deleted tests last."""
-    pieces, kept, previous = list(as_left), set(as_left), -1
-    for piece in rebuilt:
-        if piece in kept:
-            previous = pieces.index(piece)
-        elif piece.slot and piece.slot.test:
-            pieces.append(piece)
+    pieces, kept, previous = list(as_left), {piece.slot: piece for piece in as_left}, -1
+    for slot in plan.slots:
+        if slot in kept:
+            previous = pieces.index(kept[slot])
+        elif slot.test:
+            pieces.append(Piece(slot))
         else:
             previous += 1
-            pieces.insert(previous, piece)
+            pieces.insert(previous, Piece(slot))
     return pieces
 
 
@@ -194,20 +203,26 @@ def _describe(plan: Plan, matching: Matching, rebuilt: Rebuilt) -> None:
                 "worked on other rows."
             )
     for slot in plan.marked:
-        if slot.role == "written" and matching.is_blank(slot) and _wrote_near(slot, rebuilt.pieces):
+        by_hand = slot.role in ("answer", "written")
+        if by_hand and matching.is_blank(slot) and _may_be_elsewhere(slot, rebuilt.pieces):
             rebuilt.doubts.append(
-                f"The written answer {slot.label} is blank, but the student wrote text elsewhere."
+                f"The answer {slot.label} is blank, but the student wrote more in other cells."
             )
 
 
-def _wrote_near(slot: Slot, pieces: list[Piece]) -> bool:
-    """Whether the student added any cell of text, or typed anything right beside this one."""
+def _may_be_elsewhere(slot: Slot, pieces: list[Piece]) -> bool:
+    """Whether the student added any cell, typed beside this one, or put it in another answer."""
     at = next(at for at, piece in enumerate(pieces) if piece.slot is slot)
-    beside = [piece for piece in pieces[max(at - 1, 0) : at + 2] if piece.cell]
-    added = [piece.cell for piece in pieces if piece.cell and not piece.slot]
-    if any(cell.kind != "code" or syntax.is_prose(cell.source) for cell in added):
-        return True
-    return any(not piece.slot or piece.slot.role == "free" for piece in beside)
+    beside = pieces[max(at - 1, 0) : at + 2]
+    for piece in pieces:
+        if piece.cell is None:
+            continue
+        if piece.slot is None or (piece in beside and piece.slot.role == "free"):
+            return True
+        typed = set(piece.cell.source.splitlines()) - set(piece.slot.cell.source.splitlines())
+        if piece.is_code and (sets_answer(slot, piece.cell) or syntax.has_prose(typed)):
+            return True
+    return False
 
 
 def answered_elsewhere(plan: Plan, cells: list[Cell], pieces: list[Piece], test: Slot) -> bool:

@@ -3,12 +3,16 @@
 import ast
 import re
 import warnings
+from collections.abc import Iterable
 from functools import lru_cache
 
 from IPython.core.inputtransformer2 import TransformerManager
 
 _MAX_PARSED = 100_000
-_ASSIGNMENT = re.compile(r"^(?:def +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
+_MAX_LINE = 1000
+# Six words in a row, or a run of a script that has no spaces.
+_PROSE = re.compile(r"\b(?:\w+[,.;:]? ){5}\w|[^\x00-\x7f]{12}")
+_ASSIGNMENT = re.compile(r"^(?:(?:def|class) +(\w+)|(\w+) *=(?!=))", re.MULTILINE)
 _WORKSHEET_NAME = re.compile(r"""\bWorksheet\(\s*(?:name\s*=\s*)?["']([^"'\n]{1,200})["']""")
 # These arguments change how answers are judged, but not which rows a student has.
 _JUDGING_ONLY = ("questions", "digits", "hints")
@@ -59,13 +63,9 @@ def read(node: ast.AST) -> set[str]:
     return {name.id for name in names if isinstance(name.ctx, ast.Load)}
 
 
-def is_prose(source: str) -> bool:
-    """Whether a code cell holds only comments, bare strings or text that is not Python."""
-    tree = parse(source)
-    return tree is None or all(
-        isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-        for statement in tree.body
-    )
+def has_prose(lines: Iterable[str]) -> bool:
+    """Whether lines of code hold a sentence or so, as in a comment or a string."""
+    return any(_PROSE.search(line[:_MAX_LINE]) for line in lines)
 
 
 @lru_cache(maxsize=256)

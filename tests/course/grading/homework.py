@@ -80,7 +80,9 @@ def _prompt(grade_id, text):
     return marked(new_markdown_cell(text), grade_id)
 
 
-def write_course(root: Path, *, setup=SETUP, ending_test="ending") -> Path:
+def write_course(
+    root: Path, *, setup=SETUP, ending_test="ending", double_stub="# Write double(x)."
+) -> Path:
     hidden = f"### BEGIN HIDDEN TESTS\nassert double(21) == 42, {SECRET!r}\n### END HIDDEN TESTS"
     cells = [
         _prompt("title", "# A small assignment\n\nThe slope is $\\beta_1$."),
@@ -93,7 +95,7 @@ def write_course(root: Path, *, setup=SETUP, ending_test="ending") -> Path:
         _prompt("mean_prompt", "What is the mean of y?"),
         _answer("mean_answer", "mean = ..."),
         marked(new_code_cell('sheet.check("mean", mean)'), "mean", points=MEAN),
-        _answer("double_answer", "# Write double(x)."),
+        _answer("double_answer", double_stub),
         marked(new_code_cell(f"assert_allclose(double(1), 2)\n{hidden}"), "double", points=DOUBLE),
         _answer("ending_answer", "ending = ..."),
         marked(new_code_cell(ending_test), "ending", points=ENDING),
@@ -140,10 +142,10 @@ class Copy:
             del self.cells[self.at(grade_id)]
         return self
 
-    def paste(self, grade_id, source=None):
+    def paste(self, grade_id, source=None, *, before=None):
         twin = copy.deepcopy(self[grade_id])
         twin.update(id="pasted", source=source or twin.source)
-        self.cells.insert(self.at(grade_id) + 1, twin)
+        self.cells.insert(self.at(before) if before else self.at(grade_id) + 1, twin)
         return self
 
     def strip(self):

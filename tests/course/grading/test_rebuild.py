@@ -52,7 +52,7 @@ def test_students_own_order_is_used_when_their_answers_need_it(grade, student):
     )
     graded = grade(notebook)
     assert graded.score == FULL
-    assert "depend on the order" in graded.doubts
+    assert "as the student left it" in graded.doubts
 
 
 def test_answer_typed_again_in_a_new_cell(grade, student):
@@ -94,6 +94,41 @@ def test_different_copies_of_an_answer_need_a_review(grade, student):
     graded = grade(student(mean_answer="mean = 0").paste("mean_answer", RIGHT["mean_answer"]))
     assert graded.score == FULL
     assert "2 different copies" in graded.doubts
+
+
+@pytest.mark.parametrize("strip", [False, True])
+@pytest.mark.parametrize(("copied", "name"), [("slope_answer", "design"), ("setup", "data")])
+def test_a_copy_pasted_to_restore_a_variable_runs(grade, student, copied, name, strip):
+    notebook = student(mean_answer="mean = data.y.sum() / len(design)")
+    notebook.add(f"{name} = {name}[:3]", before="mean_prompt").paste(copied, before="mean_prompt")
+    graded = grade(notebook.strip() if strip else notebook)
+    assert graded.score == FULL
+    assert strip or "as the student left it" in graded.doubts
+
+
+def test_a_copy_that_would_spoil_the_answer_is_left_out(grade, student):
+    notebook = student(mean_answer="total /= len(data)\nmean = total").paste("mean_answer")
+    graded = grade(notebook.add("total = data.y.sum()", before="mean_answer"))
+    assert (graded.score, graded.doubts) == (FULL, "")
+
+
+def test_a_retyped_given_cell_is_not_a_moved_one(grade, student):
+    notebook = student(mean_answer="mean = total / len(data)")
+    notebook.add("sheet.progress()", before="mean_prompt")
+    graded = grade(notebook.add("total = data.y.sum()", before="mean_prompt"))
+    assert (graded.score, graded.doubts, "order" in graded.notes) == (FULL, "", False)
+
+
+@pytest.mark.parametrize(
+    ("line", "column"),
+    [("df = data = sheet.data", "df.y"), ("data = sheet.data.eval('out = y')", "data.out")],
+)
+def test_a_given_line_that_the_student_changed(grade, student, line, column):
+    notebook = student(mean_answer=f"mean = {column}.mean()")
+    notebook["setup"].source = notebook["setup"].source.replace("data = sheet.data", line)
+    graded = grade(notebook)
+    assert graded.score == FULL
+    assert "as the student left it" in graded.doubts
 
 
 def test_copy_that_became_the_next_answer(grade, student):
@@ -214,6 +249,30 @@ def test_written_answer_in_comments_or_another_file_is_not_an_automatic_zero(gra
     assert [grade(files).record.marks["essay"].score for files in submissions] == [0, None, None]
 
 
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda copy: copy.add('print(f"It is {slope}.")', before="essay_prompt"),
+        lambda copy: copy.cells.append(new_code_cell('answer = "It holds z fixed."')),
+        lambda copy: copy["ending_answer"].update(source="# The slope of x holds z fixed."),
+    ],
+    ids=["printed", "assigned", "comment in another answer"],
+)
+def test_written_answer_in_code_is_not_an_automatic_zero(grade, student, change):
+    notebook = student(essay="YOUR ANSWER HERE")
+    change(notebook)
+    assert grade(notebook).record.marks["essay"].score is None
+
+
+@pytest.mark.parametrize("strip", [False, True])
+def test_function_whose_first_line_is_given_is_found_in_a_new_cell(grade, other_plan, strip):
+    stub = 'def double(x):\n    """Twice x."""'
+    plan = other_plan(double_stub=stub)
+    notebook = Copy(plan.released, double_answer=f"{stub}\n# YOUR CODE HERE")
+    notebook.add(RIGHT["double_answer"], before="double_answer")
+    assert grade(notebook.strip() if strip else notebook, plan=plan).score == FULL
+
+
 @settings(max_examples=150)
 @given(st.randoms(use_true_random=False))
 def test_any_mangling_keeps_every_slot_once_and_all_the_students_code(plan, chance):
@@ -235,7 +294,7 @@ def test_any_mangling_keeps_every_slot_once_and_all_the_students_code(plan, chan
     written = {cell.source for cell in notebook.cells} - given_text
     rebuilt = rebuild(plan, read_cells(bytes(notebook)))
     assert [piece.slot for piece in rebuilt.pieces if piece.slot] == list(plan.slots)
-    for pieces in filter(None, [rebuilt.pieces, rebuilt.other_order]):
+    for pieces in filter(None, [rebuilt.pieces, rebuilt.as_left]):
         assert len({piece.slot for piece in pieces if piece.slot}) == len(plan.slots)
         kept = "\n".join(piece.cell.source for piece in pieces if piece.cell)
         assert all(source in kept for source in written)
