@@ -8,7 +8,7 @@ from scipy import special
 
 from regwidgets.errors import ModelError
 from regwidgets.fitting.bootstrap import Bootstrap
-from regwidgets.fitting.editing import entangled, term_of, with_values
+from regwidgets.fitting.editing import entangled, is_indicator, term_of, with_values
 from regwidgets.fitting.inference import t_critical
 from regwidgets.fitting.model import Model
 from regwidgets.fitting.names import listing
@@ -41,11 +41,15 @@ def correlation(model: Model, pair: Pair) -> float:
     return float(np.corrcoef(pair_values(model, pair))[0, 1])
 
 
+def _ties(model: Model, column: str) -> list[str]:
+    """The other columns and terms that are made from the same data as `column`."""
+    siblings = model.term_columns[term_of(model, column).name]
+    return [name for name in siblings if name != column] + entangled(model, column)
+
+
 def _require_free(model: Model, columns: tuple[str, ...], action: str) -> None:
     for column in columns:
-        term = term_of(model, column)
-        ties = [name for name in model.term_columns[term.name] if name != column]
-        if ties := ties + entangled(model, column):
+        if ties := _ties(model, column):
             raise ModelError(
                 f"Cannot {action}: {column} is tied to {listing(ties)}. "
                 "Choose a pair that appears nowhere else in the formula."
@@ -158,8 +162,16 @@ class Collinearity:
         return self.estimates @ self._cured[2]
 
     @cached_property
+    def bulk(self) -> np.ndarray:
+        """The range of each slope, as two rows, short of resamples far from all the rest."""
+        least, low, high, most = np.nanquantile(self.slopes, [0, 0.025, 0.975, 1], axis=0)
+        return np.column_stack(
+            [np.maximum(least, 2 * low - high), np.minimum(most, 2 * high - low)]
+        )
+
+    @cached_property
     def parts(self) -> np.ndarray:
-        """What a `step` in the first, in the second and in both adds to a prediction, by frame."""
+        """Each slope times its `step`, and their sum, by frame."""
         each = self.slopes * self.step
         return np.column_stack([each, each.sum(axis=1)])
 
@@ -169,8 +181,22 @@ class Collinearity:
         return np.nanquantile(self.parts, [0.025, 0.975], axis=0)
 
     @cached_property
+    def example_row(self) -> int | None:
+        """The real row nearest to one `step` from the mean, if a made-up one would be impossible.
+
+        A column cannot take a step while its square or its product with another stays average.
+        """
+        model = self.uncured
+        if not any(_ties(model, name) or is_indicator(model, name) for name in self.pair):
+            return None
+        steps = (self.values.T - self.values.mean(axis=1)) / self.step
+        return int(np.argmin(np.linalg.norm(steps - 1, axis=1)))
+
+    @cached_property
     def predictions(self) -> np.ndarray:
-        """The prediction for a row one `step` from the mean in the pair, else average, by frame."""
+        """By frame: for `example_row`, or else a row one `step` from the mean in the pair alone."""
+        if self.example_row is not None:
+            return self._by_frame @ np.append(1, self.model._design.matrix[self.example_row])
         return self._by_frame @ np.append(1, self.model._solution.means) + self.parts[:, 2]
 
     @cached_property

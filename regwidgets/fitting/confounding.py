@@ -37,16 +37,28 @@ def with_confounders(model: Model, names: Sequence[str]) -> Model:
     if not formula.terms or model.term_columns[model.terms[0]] != model.terms[:1]:
         raise ModelError("The first predictor must be one numeric column, as in 'y ~ x + group'.")
     x, *others = formula.terms
-    terms = [term for term in others if len(term.factors) == 1]
-    for term in [Term((_third_variable(name, data),)) for name in names]:
+    plain = [_as_given(model, term) for term in others if len(term.factors) == 1]
+    named = [Term((_third_variable(name, data),)) for name in names]
+    # A column that is in the formula too is read as a confounder, unless a function wraps it.
+    by_name = {term.name: term for term in named}
+    terms = [by_name.get(term.name, term) for term in plain]
+    for term in named:
         if not any(term.columns == known.columns for known in terms):
             terms.append(term)
+    products = [term for term in others if len(term.factors) > 1]
     unusable = [term.name for term in terms if term.columns & x.columns]
-    unusable += [t.name for t in others if len(t.factors) > 1 and x.factors[0] not in t.factors]
+    unusable += [
+        t.name for t in products if not any(t.powers == x.powers + p.powers for p in plain)
+    ]
     if unusable:
         raise ModelError(
             f"{listing(unusable)} cannot be a third variable for {x.name}. Use a formula such as "
             "'y ~ x', and name other columns in confounders=[...]."
+        )
+    if len(products) > 1:
+        raise ModelError(
+            f"The picture has room for one interaction, not {listing([t.name for t in products])}. "
+            "Keep one in the formula, or compare the models with ModelComparison."
         )
     if not terms:
         raise ModelError("There is no third variable. Name one, as in confounders=['group'].")
@@ -59,6 +71,13 @@ def with_confounders(model: Model, names: Sequence[str]) -> Model:
         if not levels and len(result.term_columns[term.name]) > 1:
             raise ModelError(f"{term.name} must be one numeric column or a column of groups.")
     return result
+
+
+def _as_given(model: Model, term: Term) -> Term:
+    """A term of the formula. A column with two values fits the same as groups, and draws better."""
+    factor, design = term.factors[0], model._design
+    two_valued = factor.is_column and len(pd.unique(design.values[factor.code])) == 2
+    return Term((_third_variable(factor.label, design.data),)) if two_valued else term
 
 
 def _third_variable(name: str, data: pd.DataFrame) -> Factor:
@@ -142,7 +161,9 @@ class Confounding:
         """The value of `lead_values` that each line is drawn for."""
         if self.levels:
             return np.arange(len(self.levels))
-        return np.quantile(self.lead_values, LOW_MIDDLE_HIGH)
+        usual = np.quantile(self.lead_values, LOW_MIDDLE_HIGH)
+        tied = len(set(usual)) < len(usual)
+        return np.quantile(np.unique(self.lead_values), LOW_MIDDLE_HIGH) if tied else usual
 
     @cached_property
     def membership(self) -> np.ndarray:

@@ -57,10 +57,8 @@ def entangled(model: Model, column: str) -> list[str]:
 
 
 def is_indicator(model: Model, column: str) -> bool:
-    """Whether a predictor column marks membership of a group."""
+    """Whether a predictor column holds only 0 and 1."""
     design = model._design
-    if any(design.groups(factor) is not None for factor in term_of(model, column).factors):
-        return True
     values = design.matrix[:, design.names.index(column)]
     return bool(np.all((values == 0) | (values == 1)))
 
@@ -75,6 +73,8 @@ def why_fixed(model: Model, column: str | None) -> str | None:
             return f"{name} is a product of several columns"
         if is_indicator(model, column):
             return f"{name} is an indicator, which can only be 0 or 1"
+        if model._design.groups(factor) is not None:
+            return f"{name} codes groups"
         if parts := entangled(model, column):
             return f"moving {name} would also move {listing(parts)}"
     return f"{name} cannot be traced back to one value" if factor.invert(1.0) is None else None

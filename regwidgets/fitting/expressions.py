@@ -122,6 +122,10 @@ def _powers(node: ast.expr) -> Counter[str]:
     match node:
         case ast.Call(ast.Name("I"), [inner]):
             return _powers(inner)
+        case ast.BinOp(inner, ast.Mult() | ast.Div(), ast.Constant()) | ast.BinOp(
+            ast.Constant(), ast.Mult(), inner
+        ):
+            return _powers(inner)
         case ast.BinOp(left, ast.Mult(), right):
             return _powers(left) + _powers(right)
         case ast.Call(ast.Attribute(attr="square"), [base]):

@@ -7,6 +7,7 @@ import numpy as np
 from regwidgets.fitting.inference import t_critical
 from regwidgets.fitting.model import Model
 from regwidgets.fitting.solve import Solution
+from regwidgets.fitting.streams import stream
 
 MOST_DRAWN = 2000
 _EXTREME = 100
@@ -52,7 +53,7 @@ def rows_to_draw(model: Model) -> np.ndarray:
     """Positions of all rows or, of too many, the most influential and a random sample."""
     if model.n_rows <= MOST_DRAWN:
         return np.arange(model.n_rows)
-    priority = np.random.default_rng(0).random(model.n_rows)
+    priority = stream("rows to draw").random(model.n_rows)
     priority[most_influential(model, _EXTREME)] = -1
     priority[np.argpartition(-model.leverage.to_numpy(), _EXTREME)[:_EXTREME]] = -1
     return np.sort(np.argpartition(priority, MOST_DRAWN)[:MOST_DRAWN])

@@ -16,6 +16,7 @@ from regwidgets.errors import ModelError
 from regwidgets.fitting import limits
 from regwidgets.fitting.inference import t_critical
 from regwidgets.fitting.solve import Solution
+from regwidgets.fitting.streams import stream
 from regwidgets.fitting.threads import one_thread
 
 DEFAULT_NOISE = 60
@@ -24,8 +25,7 @@ SIGNIFICANCE = 0.05
 
 def noise_columns(n_rows: int, count: int, seed: int) -> np.ndarray:
     """Standard normal columns. Asking for more leaves the first ones as they were."""
-    generator = np.random.default_rng(limits.whole_number("seed", seed, 0))
-    return generator.standard_normal((count, n_rows)).T
+    return stream("noise", seed).standard_normal((count, n_rows)).T
 
 
 def noise_names(count: int, taken: Collection[str]) -> list[str]:

@@ -19,6 +19,7 @@ from regwidgets.widgets import text, theme
 from regwidgets.widgets.base import RegressionWidget, State
 from regwidgets.widgets.kit import Player
 from regwidgets.widgets.panel import EMPTY, Panel, Range, around, bars, floats, spaced, words
+from regwidgets.widgets.rows import Rows
 from regwidgets.widgets.scene import Masked, Scene
 
 _MOST_RESAMPLES = 2000
@@ -56,6 +57,15 @@ class Result:
         """The coordinates of every resample's slopes, as dots."""
         fitted = self.pair.resamples.coefficients.index + 1
         return [spaced(slopes) for slopes in self.pair.slopes[fitted].T]
+
+    @cached_property
+    def example(self) -> str:
+        """The row whose prediction is read out."""
+        pair = self.pair
+        if pair.example_row is not None:
+            return Rows(pair.uncured.y.index).name(pair.example_row)
+        together = pair.step[1] > 0
+        return f"a row 1 SD high in {'both' if together else 'the first and low in the second'}"
 
     @cached_property
     def formula_errors(self) -> list[str]:
@@ -205,10 +215,9 @@ class CollinearityBootstrap(RegressionWidget):
 
     def _slope_limits(self, pair: Collinearity, real: Collinearity) -> list[Range]:
         """Ranges of equal width in standard deviations, so that a round cloud looks round."""
-        bulk = np.nanquantile(pair.slopes, [0, 1], axis=0).T
         spans = [
             around([0], *parts, margin=0.06)
-            for parts in zip(bulk, pair.region, real.region, strict=True)
+            for parts in zip(pair.bulk, pair.region, real.region, strict=True)
         ]
         spread = np.abs(real.step)
         width = max((high - low) * sd for (low, high), sd in zip(spans, spread, strict=True))
@@ -275,7 +284,7 @@ class CollinearityBootstrap(RegressionWidget):
         )
         scene.set(self._slopes.caption, value=caption if state.reveal else "")
         what_if = text.WHAT_IF if self._is_what_if(state) else Markup()
-        scene.set(self._sentence, value=what_if + self._say(pair, state, at, fitted))
+        scene.set(self._sentence, value=what_if + self._say(result, state, at, fitted))
         if self._more_box.children:
             scene.set(self._parts, **bars(0, pair.parts[at, :2], [0, 1]))
             scene.set(self._sum, **bars(0, pair.parts[at, 2:], [2]))
@@ -300,8 +309,8 @@ class CollinearityBootstrap(RegressionWidget):
                 value=text.table(["slope", "bootstrap SE", "formula SE", "sign flips"], cells),
             )
 
-    def _say(self, pair: Collinearity, state: State, at: int, fitted: bool) -> Markup:
-        first, second = state.pair
+    def _say(self, result: Result, state: State, at: int, fitted: bool) -> Markup:
+        pair, (first, second) = result.pair, state.pair
         if not state.reveal:
             template = "In other samples, will the slopes of {} and {} rise together or trade off?"
             return text.html(template, first, second)
@@ -323,10 +332,10 @@ class CollinearityBootstrap(RegressionWidget):
         else:
             found = text.html("one score for {} and {} has slope <b>{}</b>", first, second, *slopes)
         return text.html(
-            "{}, {}; a row 1 SD {} is predicted <b>{}</b>.",
+            "{}, {}; {} is predicted <b>{}</b>.",
             f"In resample {at:,}" if at else "In the sample itself",
             found,
-            "high in both" if pair.step[1] > 0 else "high in the first and low in the second",
+            result.example,
             text.number(pair.predictions[at]),
         )
 
@@ -336,6 +345,10 @@ class CollinearityBootstrap(RegressionWidget):
             notes.append("Dashed is the ellipse of the real data and the full model.")
         if state.cure != "none":
             notes.append("The steadier slope answers another question: it carries both predictors.")
+        pair = self._result.pair
+        low, high = np.transpose(self._slope_limits(pair, self._real(state.pair)))
+        if state.reveal and (far := ((pair.slopes < low) | (pair.slopes > high)).any(axis=1).sum()):
+            notes.append(f"Beyond the axes: {far} of all {self.n_resamples:,} resamples.")
         if drawn < fitted:
             notes.append(f"Showing {drawn:,} rows; the fits use all {fitted:,}.")
         return notes + super()._notes(state)
@@ -412,7 +425,7 @@ class CollinearityBootstrap(RegressionWidget):
             )
             scene.set(slider, value=int(position), description=label + " (real)" * (wanted is None))
 
-        label = "what 1 SD adds"
+        label = "what 1 SD adds" if pair.example_row is None else "slope × SD"
         self._parts_panel.axis(scene, "x", label, around([0], pair.parts, margin=0.03))
         self._parts_panel.bar_names(scene, [*state.pair, "both"])
         low, high = pair.part_ranges

@@ -124,12 +124,12 @@ class ModelComparison(RegressionWidget):
 
         formula = curve = ""
         if test:
-            rss = text.number(test.rss_full, 5)
+            larger, rss = text.told_apart(test.rss_reduced, test.rss_full)
             template = (
                 'F = <span class="rw-fraction"><i>(</i><span>({} − {}) / {}</span>'
                 "<i>) / (</i><span>{} / {}</span><i>)</i></span> = <b>{}</b>"
             )
-            filled = text.number(test.rss_reduced, 5), rss, test.df_num, rss, test.df_denom
+            filled = larger, rss, test.df_num, rss, test.df_denom
             formula = text.html(template, *filled, text.number(test.f_value))
             template = "The curve is F by chance alone.<br>Its tail beyond ours is <b>p {}</b>"
             curve = text.html(template, text.p_value(test.p_value))

@@ -159,8 +159,8 @@ class Panel:
         scene.set(
             self.axes[name],
             label=label,
-            tick_values=_ticks(low, high, self._most_ticks[name]),
             tick_format=shape,
+            tick_values=_ticks(low, high, self._most_ticks[name]),
         )
 
     def bar_names(self, scene: Scene, names: Sequence[str]) -> None:
@@ -169,7 +169,7 @@ class Panel:
         longest = (self._left - 10) // 9
         short = [name if len(name) <= longest else f"{name[: longest - 1]}…" for name in names]
         places = floats(range(len(names)))
-        scene.set(self.axes["y"], tick_values=places, tick_labels=dict(enumerate(short)))
+        scene.set(self.axes["y"], tick_labels=dict(enumerate(short)), tick_values=places)
 
 
 def bars(starts: ArrayLike, ends: ArrayLike, places: ArrayLike) -> dict[str, np.ndarray]:

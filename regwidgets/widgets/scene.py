@@ -36,15 +36,15 @@ class Scene(dict[Target, Any]):
         for (widget, name), value in self.items():
             by_widget.setdefault(widget, {})[name] = resolved(value)
         for widget, values in by_widget.items():
-            stale = []
             with widget.hold_sync():
                 for name, value in values.items():
                     if not same(getattr(widget, name), value):
                         setattr(widget, name, value)
-                    elif (widget, name) in resend:
-                        stale.append(name)
-            if stale:
-                widget.send_state(stale)
+                # ipywidgets would send these in a set's order, and the browser acts on each in
+                # turn. Sorted, a slider's max precedes its value, and tick labels their ticks.
+                stale = {name for name in values if (widget, name) in resend}
+                widget.send_state(sorted(widget._states_to_send | stale))
+                widget._states_to_send.clear()
 
 
 def resolved(value: Any) -> Any:

@@ -42,7 +42,8 @@ class SimpsonView(RegressionWidget):
     ----------
     formula, data
         A formula and a DataFrame, or in their place a `Model` or a fitted ``smf.ols`` result.
-        The first predictor goes on the horizontal axis, and any others join `confounders`.
+        The first predictor goes on the horizontal axis. Any others are third variables, which
+        mean what they do in the formula.
         With neither, sepal width on sepal length in the irises.
     confounders : list of str
         The third variables on offer. A column of up to 12 repeated whole numbers counts as

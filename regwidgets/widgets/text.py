@@ -47,6 +47,13 @@ def in_common(values: Sequence[float]) -> list[str]:
     return [f"{value:z,.{decimals}f}".replace("-", "−") for value in values]
 
 
+def told_apart(larger: float, smaller: float) -> tuple[str, str]:
+    """Two positive numbers, with enough digits to give four of their difference."""
+    lost = math.floor(math.log10(larger / (larger - smaller))) if larger > smaller else 0
+    digits = min(5 + lost, 12)
+    return number(larger, digits), number(smaller, digits)
+
+
 def share(value: float) -> str:
     """An R² to three decimals."""
     return f"{value:z.3f}".replace("-", "−") if abs(value) < 100 else number(value, 3)

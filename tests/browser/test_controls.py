@@ -112,3 +112,24 @@ def test_ticking_terms_and_a_second_widget(lab):
     lab.execute("w.close()")
     expect(widget).to_have_count(0)
     lab.run_cell("", index=1)
+
+
+def test_a_slider_and_its_end_move_together(lab):
+    widget = lab.show("rw.NoiseSlider(more=True)")
+    widget.get_by_role("button", name="Go to 431").click()
+    expect(widget.get_by_role("slider")).to_have_attribute("aria-valuenow", "431.0")
+    expect(widget.locator(".rw-sentence")).to_contain_text("With 431 columns")
+    assert lab.value("w.n_noise") == 431
+
+
+def test_vif_bars_keep_their_names_through_the_cures(lab):
+    widget = lab.show("rw.CollinearityBootstrap(more=True)")
+    ticks = widget.locator(".rw-bars").last.locator(".axis").last.locator(".tick text")
+    for cure, names in [
+        ("Drop one", ["s1", "s5", "bmi", "bp"]),
+        ("Both", ["s1", "s2", "s5", "bmi", "bp"]),
+    ]:
+        widget.get_by_text(cure, exact=True).click()
+        expect(ticks).to_have_count(len(names))
+        settled_picture(widget)
+        assert ticks.all_text_contents() == names

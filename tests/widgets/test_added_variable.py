@@ -178,6 +178,24 @@ def test_many_rows_are_sampled_but_all_fitted(show):
     assert "all 9,000" in plot.summary
 
 
+def test_the_sample_is_unrelated_to_simulated_data(show):
+    x, y = np.random.default_rng(0).random((2, 9000))
+    plot = show(rw.AddedVariablePlot, "y ~ x", {"x": x, "y": y})
+    assert np.median(plot.points.x) == approx(0, abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("groups", "column"),
+    [("x * g", "x:g[T.b]"), ("x + C(g, Sum)", "C(g, Sum)[S.a]")],
+)
+def test_only_a_column_of_0_and_1_is_called_an_indicator(show, small, groups, column):
+    plot = show(rw.AddedVariablePlot, f"y ~ {groups}", small, predictor=column, stage="raw")
+    assert "one more unit of" in plot.summary
+    plot.stage = "residual_both"
+    with pytest.raises(rw.ModelError, match=r"a product of|codes groups"):
+        plot.move_point(0, x=1)
+
+
 def test_the_smoother_follows_a_curve(show):
     x = np.linspace(-2, 2, 80)
     plot = show(rw.AddedVariablePlot, "y ~ x", {"x": x, "y": x**2}, smoother=True)

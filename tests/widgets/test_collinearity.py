@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pytest
 import statsmodels.formula.api as smf
 from pytest import approx
+from statsmodels.datasets import longley
 
 import regwidgets as rw
 from tests.widgets.reading import dots
@@ -101,3 +104,30 @@ def test_choosing_the_pair(show):
         widget.pair = ("s1", "s1")
     with pytest.raises(rw.ModelError, match="limit of 2,000"):
         rw.CollinearityBootstrap(n_resamples=10**9)
+
+
+@pytest.mark.parametrize(
+    ("terms", "pair"),
+    [
+        ("poverty * single", ("poverty", "single")),
+        ("poverty + I(poverty**2) + single", ("poverty", "single")),
+        ("poverty + I(poverty**2)", None),
+    ],
+)
+def test_a_pair_that_other_terms_are_made_from_predicts_a_real_row(show, terms, pair):
+    data, formula = rw.datasets.states(), f"violent ~ {terms}"
+    widget = show(rw.CollinearityBootstrap, formula, data, pair, frame=3)
+    refit = smf.ols(formula, data.loc[data.index.repeat(widget.resamples.counts[2])]).fit()
+    name, value = re.search(r"; (.+) is predicted ([\d.]+)\.", widget.summary).groups()
+    assert float(value) == approx(refit.predict(data)[name], abs=0.05)
+
+
+def test_a_wild_resample_does_not_set_the_axes(show):
+    data = longley.load_pandas().data
+    widget = show(rw.CollinearityBootstrap, "TOTEMP ~ .", data, frame=1000)
+    scales = widget.cloud.scales
+    low, high = np.array([(scales[axis].min, scales[axis].max) for axis in "xy"]).T
+    beyond = ((dots(widget.cloud) < low) | (dots(widget.cloud) > high)).any(axis=1).sum()
+    assert 0 < beyond < 20
+    assert f"Beyond the axes: {beyond} of all 1,000" in widget.summary
+    assert np.ptp(widget.ellipse.x) > 0.1 * (high - low)[0]

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 import statsmodels.formula.api as smf
@@ -51,3 +53,17 @@ def test_a_tick_that_breaks_the_hierarchy_is_explained(show, formula, term, bloc
 def test_both_models_use_the_same_rows(show, small):
     widget = show(rw.ModelComparison, "y ~ x + z", small.assign(z=small.z.where(small.index != 6)))
     assert (widget.reduced.n_rows, widget.test.f_value) == (7, approx(11.568, abs=5e-4))
+
+
+@pytest.mark.parametrize("term", ["age", "s6", "s3", "bmi"])
+def test_the_formula_on_screen_works_out_to_its_f(show, term):
+    data = rw.datasets.diabetes().assign(target=lambda d: d.target / 100)
+    widget = show(rw.ModelComparison, "target ~ .", data, drop=[term])
+    numbers = re.search(r"\(\((.+) − (.+)\) / 1\) / \(.+ / (\d+)\) = (\S+)", widget.summary)
+    larger, smaller, df, f = map(float, numbers.groups())
+    assert (larger - smaller) / (smaller / df) == approx(f, rel=2e-3)
+
+
+def test_a_rescaled_square_still_needs_its_linear_term():
+    with pytest.raises(rw.ModelError, match="hierarchy"):
+        rw.ModelComparison("target ~ bmi + I(bmi**2 / 100)", rw.datasets.diabetes(), drop=["bmi"])

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 import statsmodels.formula.api as smf
 from pytest import approx
@@ -38,3 +39,10 @@ def test_small_data_gets_a_short_slider_that_can_reach_the_last_degree_of_freedo
     assert slider.n_noise == slider.controls["n_noise"].max == 5
     with pytest.raises(rw.ModelError, match="from 0 to max_noise"):
         slider.n_noise = 6
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_is_unrelated_to_data_simulated_with_the_same_seed(show, seed):
+    x, errors = np.random.default_rng(seed).normal(size=(2, 100))
+    slider = show(rw.NoiseSlider, "y ~ x", {"x": x, "y": x + errors}, n_noise=5, seed=seed)
+    assert slider.model.r_squared < np.corrcoef(x, x + errors)[0, 1] ** 2 + 0.1

@@ -71,6 +71,27 @@ def test_integer_codes_are_groups_unless_marked_as_numbers(show, small):
         assert slopes(view.group_lines) == approx([slope] * 3)
 
 
+def test_codes_in_the_formula_fit_as_the_formula_says(show, small):
+    data = small.assign(g=[1, 2, 3, 1, 2, 3, 1, 2])
+    for confounders, slope in (([], 1.95), (["g"], 1.962963)):
+        view = show(rw.SimpsonView, "y ~ x + g", data, confounders, lines="parallel")
+        assert slopes(view.group_lines) == approx([slope] * 3)
+    result = smf.ols("target ~ bmi * sex", rw.datasets.diabetes()).fit()
+    view = show(rw.SimpsonView, result)
+    assert (len(view._means.x), view.model.rss) == (2, approx(result.ssr))
+
+
+def test_a_number_that_is_mostly_zero_gets_three_different_lines(show, small):
+    data = small.assign(z=[0, 0, 0, 0, 0, 0.5, 0, 2.5])
+    view = show(rw.SimpsonView, "y ~ x", data, ["z"], lines="parallel")
+    assert len(set(view.group_lines.y[:, 0].round(9))) == 3
+
+
+def test_a_second_interaction_is_refused_and_not_dropped():
+    with pytest.raises(rw.ModelError, match="room for one interaction"):
+        rw.SimpsonView("total_l ~ head_l * sex + head_l * pop", rw.datasets.possum())
+
+
 def test_all_models_use_the_same_rows(show):
     view = show(rw.SimpsonView, "total_l ~ head_l", rw.datasets.possum(), ["age", "sex"])
     assert view.model.n_rows == 102
@@ -101,6 +122,7 @@ def test_refusals_name_the_cause(show, small):
         ("y ~ g", ["x"], "must be one numeric column"),
         ("y ~ x", ["G"], "Did you mean 'g'"),
         ("y ~ x + I(x**2)", ["g"], "cannot be a third variable"),
+        ("y ~ x + z + x:g", [], "cannot be a third variable"),
     ]:
         with pytest.raises(rw.ModelError, match=message):
             rw.SimpsonView(formula, small, confounders)
