@@ -262,7 +262,7 @@ class SimpsonView(RegressionWidget):
             self._sums,
             self._slider("strength", _STRENGTHS),
         )
-        reference = self._control("reference", ipw.Dropdown, "Reference group", choose)
+        reference = self._control("reference", ipw.Dropdown, "Reference", choose)
         right = kit.column(
             kit.row(reference, self._button("reset", "Reset", self.reset)), self._coding
         )

@@ -39,11 +39,15 @@ def number(value: float, digits: int = 4) -> str:
 
 
 def in_common(values: Sequence[float]) -> list[str]:
-    """Numbers to the same last digit, as the terms of a sum should be."""
+    """A total and its parts to the same last digit, and to one at which they still add up."""
     largest = max(map(abs, values))
     if not 1e-4 <= largest < 1e9:
         return [number(value) for value in values]
-    decimals = max(0, 3 - math.floor(math.log10(largest)))
+    fewest = max(0, 3 - math.floor(math.log10(largest)))
+    for decimals in range(fewest, fewest + 5):
+        total, *parts = (round(value, decimals) for value in values)
+        if not round(total - sum(parts), decimals):
+            break
     return [f"{value:z,.{decimals}f}".replace("-", "−") for value in values]
 
 

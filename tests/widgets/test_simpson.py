@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -90,6 +92,16 @@ def test_a_number_that_is_mostly_zero_gets_three_different_lines(show, small):
 def test_a_second_interaction_is_refused_and_not_dropped():
     with pytest.raises(rw.ModelError, match="room for one interaction"):
         rw.SimpsonView("total_l ~ head_l * sex + head_l * pop", rw.datasets.possum())
+
+
+def test_the_sum_on_screen_adds_up(show):
+    data = rw.datasets.diabetes()
+    view = show(rw.SimpsonView, "target ~ bmi", data, ["sex", "age", "bp", "s1"], more=True)
+    for name in view.confounders:
+        view.adjusted_for = [name]
+        shown = re.findall("<b>(.+?)</b>", view._sums.value.replace("−", "-"))
+        pooled, adjusted, carried = map(float, shown)
+        assert adjusted + carried == approx(pooled, abs=1e-9)
 
 
 def test_all_models_use_the_same_rows(show):
