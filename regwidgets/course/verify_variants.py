@@ -51,7 +51,8 @@ class Trial:
         passing = {
             mistake.name
             for mistake in key.mistakes
-            if any(low <= value <= high for value in column([mistake.value], label))
+            if not mistake.slight
+            and any(low <= value <= high for value in column([mistake.value], label))
             and any(v.correct for v in self._verdicts(key, entries(mistake.value)))
         }
         for name in sorted(passing):

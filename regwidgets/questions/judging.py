@@ -83,7 +83,7 @@ def judge(key: Key, answer: Answer, digits: int) -> Verdict:
     if _matches(given, right, near):
         return _CORRECT
 
-    slips = [slip for slip in key.mistakes if _matches(given, slip.value, near)]
+    slips = _slips(given, key, near)
     exact_slips = [slip for slip in slips if _matches(given, slip.value, written)]
     if _reachable(given, key, near, near):
         if not slips:
@@ -102,6 +102,12 @@ def _matches(given: dict[str, float], value: Value, match: _Match) -> bool:
         math.isfinite(target[label]) and match(number, target[label])
         for label, number in given.items()
     )
+
+
+def _slips(given: dict[str, float], key: Key, match: _Match) -> list[Mistake]:
+    return [
+        s for s in key.mistakes if _matches(given, s.value, math.isclose if s.slight else match)
+    ]
 
 
 def _reachable(given: dict[str, float], key: Key, near: _Match, route: _Match) -> bool:
@@ -136,12 +142,12 @@ def _near_miss(given: dict[str, float], key: Key, digits: int) -> Verdict:
     """Explain an answer that is no known value at full precision."""
 
     def coarse(number: float, value: float) -> bool:
-        cut_off = abs(number - value) <= 2 * tolerance(value, digits)
-        return cut_off or is_rounding_of(number, value, 1)
+        return is_rounding_of(number, value, 1)
 
     def coarse_slip(number: float, value: float) -> bool:
         return is_rounding_of(number, value, _FEWEST_DIGITS_TO_DIAGNOSE)
 
+    close = partial(math.isclose, rel_tol=min(0.01, _DRIFT * 10.0**-digits))
     right = entries(key.right)
     short = all(digits_shown(number) < digits for number in given.values())
     printed_zero = any(_matches(given, value, same) for value in key.printed)
@@ -152,19 +158,18 @@ def _near_miss(given: dict[str, float], key: Key, digits: int) -> Verdict:
     ):
         return Verdict(
             "imprecise",
-            f"This is rounded too far, or cut off. Give at least {digits} significant digits, "
+            f"This is rounded too far. Give at least {digits} significant digits, "
             "correctly rounded, or leave the value unrounded.",
         )
     if len(right) > 1:
         in_order = dict(
             zip(sorted(right, key=right.__getitem__), sorted(given.values()), strict=True)
         )
-        if _matches(in_order, right, coarse):
+        if _matches(in_order, right, lambda *pair: coarse(*pair) or close(*pair)):
             hint = f"The numbers are not matched to their names. The order is {', '.join(right)}."
             return Verdict("mistake", hint, "wrong-order")
-    slips = [slip for slip in key.mistakes if _matches(given, slip.value, coarse_slip)]
+    slips = _slips(given, key, coarse_slip)
     # Steps can be rounded in more ways than a key can list, so a close answer is not called wrong.
-    close = partial(math.isclose, rel_tol=min(0.01, _DRIFT * 10.0**-digits))
     if not slips and _matches(given, right, close):
         return _ambiguous("Rounding along the way, or a small slip, could lead to this number.")
     return _diagnose(slips)

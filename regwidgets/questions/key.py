@@ -37,11 +37,15 @@ class Mistake:
         What the slip gives on this student's rows.
     hint : str
         Speaks to the student, names one thing, and holds no computed number.
+    slight : bool
+        Whether it moves the value no further than rounding does. It is then recognised only in
+        an unrounded answer.
     """
 
     name: str
     value: Value
     hint: str
+    slight: bool = False
 
 
 @dataclass(frozen=True)

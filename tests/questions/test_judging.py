@@ -62,8 +62,15 @@ def test_the_message_states_the_precision_that_is_applied():
     assert "at least 6 significant digits" in verdict(SLOPE, -1.291, digits=6).message
 
 
-def test_a_value_that_was_cut_off_is_told_so():
-    assert verdict(Key(15.9665), 15.96).outcome == "imprecise"
+def test_a_last_digit_that_is_one_off_may_be_rounding():
+    assert verdict(Key(15.9665), 15.96).outcome == "ambiguous"
+    assert verdict(Key(8.206727), 8.206024744).outcome == "ambiguous"
+
+
+def test_a_slight_mistake_is_caught_only_where_its_digits_show_it():
+    key = Key(0.4802, [Mistake("slip", 0.48048123, "", slight=True)], also=[0.480461])
+    found = [verdict(key, value).outcome for value in (0.48048123, 0.480461, 0.4805)]
+    assert found == ["mistake", "correct", "correct"]
 
 
 def test_two_mistakes_with_one_value_are_not_guessed_between():

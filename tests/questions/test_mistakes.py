@@ -258,11 +258,25 @@ def test_p_value():
     assert_diagnoses(sheet_for(q.FPValue(NINE, ["s1", "s2"]), DIABETES), p, slips)
 
 
+def test_p_value_with_one_degree_of_freedom_too_many():
+    f, p, _ = ols(BOTH, STATES).compare_f_test(ols("violent ~ poverty", STATES))
+    sheet = sheet_for(q.FPValue(BOTH, "single"), STATES)
+    assert_diagnoses(sheet, p, {"df-off-by-one": stats.f.sf(f, 1, 48)})
+
+
 def test_a_tiny_p_value_passes_by_either_tail_but_not_as_zero():
     sheet = sheet_for(q.FPValue(NINE, BLOOD), DIABETES)
     for right in (1.168e-15, 1 - stats.f.cdf(15.04499, 6, 432)):
         assert_diagnoses(sheet, right, {})
     assert not sheet.judge("q", q.read_answer(0)).correct
+
+
+def test_both_counts_off_by_one_do_not_pass_for_a_rounded_ratio():
+    formula = "target ~ age + bmi + bp"
+    sheet = sheet_for(q.AdjustedRSquared(formula), DIABETES, rows=80)
+    unexplained = 1 - ols(formula, sheet.data).rsquared
+    slips = {"both-counts-off": 1 - unexplained * 80 / 77}
+    assert_diagnoses(sheet, 1 - unexplained * 1.039, slips)
 
 
 def test_noise_columns_count_as_predictors():

@@ -122,7 +122,10 @@ def test_a_step_that_is_no_answer_may_be_rounded_too():
         full, other = (smf.ols(f, sheet.data).fit() for f in (FULL, "s1 ~ bmi + bp + s2 + s5"))
         slope, error, t = full.params["s1"], full.bse["s1"], stats.t.ppf(0.975, 94)
         rss, tss = full.ssr, full.centered_tss
+        f = r(r((r(smf.ols(SMALL, sheet.data).fit().ssr) - r(rss)) / 3) / r(r(rss) / 94))
         for name, value in [
+            ("f", f),
+            ("p", stats.f.sf(f, 3, 94)),
             ("interval", [slope - r(t * error), slope + r(t * error)]),
             ("interval", [r(slope) - r(r(t) * r(error)), r(slope) + r(r(t) * r(error))]),
             ("r_squared", 1 - r(r(rss) / r(tss))),

@@ -219,8 +219,8 @@ def _may_be_elsewhere(slot: Slot, pieces: list[Piece]) -> bool:
             continue
         if piece.slot is None or (piece in beside and piece.slot.role == "free"):
             return True
-        typed = set(piece.cell.source.splitlines()) - set(piece.slot.cell.source.splitlines())
-        if piece.is_code and (sets_answer(slot, piece.cell) or syntax.has_prose(typed)):
+        wordy = syntax.adds_prose(piece.cell.source, piece.slot.cell.source)
+        if piece.is_code and (wordy or sets_answer(slot, piece.cell)):
             return True
     return False
 

@@ -3,7 +3,6 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterable
 from functools import lru_cache
 
 from IPython.core.inputtransformer2 import TransformerManager
@@ -63,9 +62,10 @@ def read(node: ast.AST) -> set[str]:
     return {name.id for name in names if isinstance(name.ctx, ast.Load)}
 
 
-def has_prose(lines: Iterable[str]) -> bool:
-    """Whether lines of code hold a sentence or so, as in a comment or a string."""
-    return any(_PROSE.search(line[:_MAX_LINE]) for line in lines)
+def adds_prose(source: str, given: str) -> bool:
+    """Whether code holds a sentence or so, as in a comment or a string, that was not given."""
+    lines = (line[:_MAX_LINE] for line in source.splitlines())
+    return any(words not in given for line in lines for words in _PROSE.findall(line))
 
 
 @lru_cache(maxsize=256)

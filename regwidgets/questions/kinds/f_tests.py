@@ -156,8 +156,11 @@ class FStatistic(_AboutOneTest):
             test.rss_reduced,
             test.rss_full,
         )
-        mean_square = test.rss_full / df
-        yield from sample.from_rounded(truediv, test.f_value * mean_square, mean_square)
+        yield from sample.from_rounded(
+            truediv,
+            sample.intermediate(lambda a, b: (a - b) / q, test.rss_reduced, test.rss_full),
+            sample.intermediate(lambda larger: larger / df, test.rss_full),
+        )
         if dropped == model.terms:
             yield from sample.from_rounded(
                 lambda share: (share / q) / ((1 - share) / df), RSquared(self.formula)
@@ -262,6 +265,9 @@ class FPValue(_AboutOneTest):
         yield Mistake("f-value", f, "That is F. The question asks for its p-value.")
         height = test.density(np.array([f]))[0]
         yield Mistake("density", height, "That is the curve's height. A p-value is an area.")
+        for other in filter(None, (df + 1, df - 1)):
+            hint = f"The denominator's degrees of freedom are off by one. Use {_RESIDUAL_DF}"
+            yield Mistake("df-off-by-one", f_tail(f, q, other), hint, slight=True)
         if q != df:
             hint = "The degrees of freedom are swapped. The numerator's come first."
             yield Mistake("df-swapped", f_tail(f, df, q), hint)

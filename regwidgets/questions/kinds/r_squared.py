@@ -149,6 +149,10 @@ class AdjustedRSquared(_Share):
         yield Mistake(
             "intercept-counted-twice", _adjust(plain, total, df - 1), f"You used n − p − 2. {rule}"
         )
+        for shift in (1, -1):
+            hint = "Both counts are off by one. The ratio is (n − 1) / (n − p − 1)."
+            value = _adjust(plain, total + shift, df + shift)
+            yield Mistake("both-counts-off", value, hint, slight=True)
         yield Mistake(
             "ratio-inverted",
             _adjust(plain, df, total),

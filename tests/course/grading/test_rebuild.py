@@ -264,6 +264,14 @@ def test_written_answer_in_code_is_not_an_automatic_zero(grade, student, change)
     assert grade(notebook).record.marks["essay"].score is None
 
 
+def test_the_instructors_comment_is_not_taken_for_a_written_answer(grade, other_plan):
+    comment = "  # give twice the value of the argument"
+    plan = other_plan(double_stub=f"double = ...{comment}")
+    answer = f"double = lambda x: 2 * x{comment}"
+    graded = grade(Copy(plan.released, double_answer=answer, essay="YOUR ANSWER HERE"), plan=plan)
+    assert (graded.score, graded.record.marks["essay"].score, graded.doubts) == (FULL, 0, "")
+
+
 @pytest.mark.parametrize("strip", [False, True])
 def test_function_whose_first_line_is_given_is_found_in_a_new_cell(grade, other_plan, strip):
     stub = 'def double(x):\n    """Twice x."""'
