@@ -8,7 +8,7 @@ from scipy import special
 
 from regwidgets.errors import ModelError
 from regwidgets.fitting.bootstrap import Bootstrap
-from regwidgets.fitting.editing import entangled, is_indicator, term_of, with_values
+from regwidgets.fitting.editing import entangled, is_indicator, siblings, term_of, with_values
 from regwidgets.fitting.inference import t_critical
 from regwidgets.fitting.model import Model
 from regwidgets.fitting.names import listing
@@ -43,8 +43,7 @@ def correlation(model: Model, pair: Pair) -> float:
 
 def _ties(model: Model, column: str) -> list[str]:
     """The other columns and terms that are made from the same data as `column`."""
-    siblings = model.term_columns[term_of(model, column).name]
-    return [name for name in siblings if name != column] + entangled(model, column)
+    return siblings(model, column) + entangled(model, column)
 
 
 def _require_free(model: Model, columns: tuple[str, ...], action: str) -> None:

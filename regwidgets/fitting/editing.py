@@ -30,7 +30,13 @@ def edited(model: Model, edits: Collection[Edit], left_out: Collection[int]) -> 
             if column == name:
                 values[design.rows[position]] = value
         data[name] = values
-    return Model(build(design.formula, data, np.delete(design.rows, list(left_out))))
+    refit = Model(build(design.formula, data, np.delete(design.rows, list(left_out))))
+    if lost := [name for name in model.columns if name not in refit.columns]:
+        raise ModelError(
+            f"That would empty a group and remove {listing(lost)}, so the coefficients could "
+            "change their meaning. Keep a row of each group, or take the group out of the data."
+        )
+    return refit
 
 
 def all_rows(model: Model) -> pd.DataFrame:
@@ -54,6 +60,18 @@ def entangled(model: Model, column: str) -> list[str]:
     formula, own = model._design.formula, term_of(model, column)
     parts = [*formula.terms, Term((formula.outcome,))]
     return [part.name for part in parts if part != own and part.columns & own.columns]
+
+
+def siblings(model: Model, column: str) -> list[str]:
+    """The other columns of a predictor column's term."""
+    return [name for name in model.term_columns[term_of(model, column).name] if name != column]
+
+
+def companions(model: Model, column: str) -> list[str]:
+    """The predictors that cannot be held fixed while `column` changes."""
+    grouped = any(model._design.groups(f) is not None for f in term_of(model, column).factors)
+    terms = [name for name in entangled(model, column) if name != model.outcome]
+    return terms if grouped else siblings(model, column) + terms
 
 
 def is_indicator(model: Model, column: str) -> bool:

@@ -32,22 +32,31 @@ def as_model(source: Any, data: Any = None) -> Model:
             "least squares only. Pass smf.ols(...).fit() with no arguments."
         )
     model = fit(source.model.formula, source.model.data.frame)
-    if not _same_columns(source.model, model):
+    if not _same_fit(source, model):
         raise ModelError(
-            "This result does not match its formula and data as regwidgets reads them: the data "
-            "changed after the fit, or numbers were taken for groups. Pass the formula and data."
+            "regwidgets would show other numbers than this result has. The data changed after the "
+            "fit, it has a penalty, or statsmodels read the formula differently, as it does "
+            "scale() and some contrasts. Pass the formula and data to see regwidgets' own fit."
         )
     return model
 
 
-def _same_columns(theirs: Any, ours: Model) -> bool:
-    """Whether both have the same outcome, and predictors that span the same space."""
-    if theirs.exog.shape != (ours.n_rows, len(ours.columns)):
+def _same_fit(theirs: Any, ours: Model) -> bool:
+    """Whether both have the same outcome, fitted values and columns, whatever their order."""
+    columns = dict(zip(theirs.model.exog_names, theirs.model.exog.T, strict=False))
+    if theirs.model.exog.shape != (ours.n_rows, len(ours.columns)):
         return False
-    basis = ours._solution.basis
-    outside = np.linalg.norm(theirs.exog - basis @ (basis.T @ theirs.exog), axis=0)
-    inside = outside <= 1e-6 * np.linalg.norm(theirs.exog, axis=0)
-    return bool(inside.all()) and np.allclose(theirs.endog, ours.y, atol=0)
+
+    def alike(first: Any, second: Any) -> bool:
+        return bool(np.linalg.norm(first - second) <= 1e-6 * np.linalg.norm(second))
+
+    # The two libraries spell some names differently.
+    for name, column in zip(ours._design.names, ours._design.matrix.T, strict=True):
+        candidates = [columns[name]] if name in columns else columns.values()
+        if not any(alike(candidate, column) for candidate in candidates):
+            return False
+    y = ours._design.y
+    return alike(theirs.model.endog, y) and alike(theirs.fittedvalues, y - ours._solution.residuals)
 
 
 def to_statsmodels(model: Model) -> Any:

@@ -245,7 +245,9 @@ class AddedVariablePlot(RegressionWidget):
         self._highlight(scene, result, state)
         slope = text.number(result.now.stages[state.stage].slope.value)
         sentence = result.words.sentence(state.stage, slope)
-        scene.set(self._sentence, value=sentence if state.reveal else result.words.question)
+        scene.set(
+            self._sentence, value=sentence if state.reveal else result.words.question(state.stage)
+        )
         scene.set(self._controls["stage"], value=state.stage)
 
     def _focus(self) -> int | None:
@@ -260,6 +262,8 @@ class AddedVariablePlot(RegressionWidget):
 
     def _hint(self) -> str:
         focus, result = self._focus(), self._result
+        if focus is None and all(result.words.obstacles):
+            return "The named points have the most influence."
         if focus is None:
             return "Drag a point on the right. The named ones have the most influence."
         if focus in result.left_out:

@@ -28,13 +28,13 @@ class Words:
         """Work out the wording for a column of `model`."""
         own = editing.term_of(model, column).name
         others = [term for term in model.terms if term != own]
-        others += [sibling for sibling in model.term_columns[own] if sibling != column]
+        others += editing.siblings(model, column)
         sideways, upwards = editing.why_fixed(model, column), editing.why_fixed(model, None)
         return cls(
             column,
             model.outcome,
             text.few(others, "other predictor"),
-            text.few(editing.entangled(model, column), "other term"),
+            text.few(editing.companions(model, column), "other term"),
             editing.is_indicator(model, column),
             (
                 f"Points do not move sideways: {sideways}." if sideways else "",
@@ -74,8 +74,7 @@ class Words:
             self.outcome,
         )
 
-    @property
-    def question(self) -> Markup:
+    def question(self, stage: str) -> Markup:
         """Ask for the slope."""
         template = "What will the slope of {} be, with {} held fixed?"
-        return text.html(template, self.column, self.others or "nothing")
+        return text.html(template, self.column, (stage != "raw" and self.others) or "nothing")

@@ -5,7 +5,7 @@ immutable result from `fitting`; a scene describes that result; and `_draw` assi
 marks that were built once. If there is no result, nothing changes.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from functools import partial
 from types import SimpleNamespace
@@ -25,7 +25,7 @@ from regwidgets.fitting.names import not_found
 from regwidgets.widgets import text, theme
 from regwidgets.widgets.kit import Kit, Slider, classes_of
 from regwidgets.widgets.panel import Panel
-from regwidgets.widgets.scene import Scene
+from regwidgets.widgets.scene import Scene, Target
 from regwidgets.widgets.shim import Drag, Shim
 
 if TYPE_CHECKING:
@@ -172,12 +172,16 @@ class RegressionWidget(ipw.VBox):
 
     def update(self, **changes: Any) -> None:
         """Set several traits at once. If they have no answer, raise and change nothing."""
+        # A slider may have run ahead in the browser, so that its new position is the kernel's old.
+        self._change(changes, {(s, "value") for n, s in self._sliders.items() if n in changes})
+
+    def _change(self, changes: dict[str, Any], resend: Set[Target] = frozenset()) -> None:
         state = self._proposed(self._state, changes)
         result = self._compute(state)
         changed = {name for name in self._names if vars(state)[name] != vars(self._state)[name]}
         self._remember(self._state, changed)
         self._state, self._result, self._message = state, result, ""
-        self._draw(changed)
+        self._draw(changed, resend)
         self._publish()
 
     def reset(self) -> None:
@@ -280,7 +284,7 @@ class RegressionWidget(ipw.VBox):
         """Make a slider that sets the trait `name` to one of `stops`, and runs in the browser."""
 
         def slide(position: int) -> None:
-            self.update(**{name: slider.stops[position]})
+            self._change({name: slider.stops[position]})
 
         slider = self._sliders[name] = self._control(name, Slider, name, slide, max=len(stops) - 1)
         slider.stops = stops
@@ -319,7 +323,7 @@ class RegressionWidget(ipw.VBox):
             self._frame(scene, result, state, vars(state)[self._scrubbed])
         return scene
 
-    def _draw(self, changed: set[str] | frozenset[str] = frozenset()) -> None:
+    def _draw(self, changed: Set[str] = frozenset(), resend: Set[Target] = frozenset()) -> None:
         state = self._state
         if state.more and not self._more_box.children:
             self._open_more()
@@ -336,7 +340,7 @@ class RegressionWidget(ipw.VBox):
         ):
             scene.set(part, _dom_classes=classes_of(part, visible))
         with self._assigning(animate=bool(changed & set(self._animated))):
-            scene.assign(resend=self._shim.moved_by_browser)
+            scene.assign(resend=self._shim.moved_by_browser | resend)
         self._summary.value = text.html("{}", self.summary)
         self._shim.drawn()
         self._send_ahead()

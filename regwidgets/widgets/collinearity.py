@@ -240,12 +240,12 @@ class CollinearityBootstrap(RegressionWidget):
         scene.set(self.ellipse, x=pair.region[0], y=pair.region[1], visible=state.reveal)
         altered = state.cure != "none" or self._is_what_if(state)
         scene.set(self._ghost, x=real.region[0], y=real.region[1], visible=state.reveal and altered)
-        scene.set(self._sliders["frame"], value=state.frame)
         scene.set(
             self._controls["playing"],
             value=state.playing,
             description="Pause" if state.playing else "Play",
         )
+        scene.set(self._sliders["frame"], value=state.frame)
         step = -(-state.speed // _FASTEST_CLOCK)
         scene.set(self._shim.players[0], step=step, interval=round(1000 * step / state.speed))
 

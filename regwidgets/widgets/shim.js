@@ -119,7 +119,12 @@ export default () => {
 
     // Calls `moved` at each change, and tells the kernel only once the changes pause.
     function holdBack(model, moved) {
-      const save = Object.getPrototypeOf(model).save_changes.bind(model);
+      function save(callbacks) {
+        // What was held back is out of date if the kernel has set the same trait since.
+        const unsent = model._buffered_state_diff;
+        for (const name of Object.keys(unsent)) unsent[name] = model.get(name);
+        Object.getPrototypeOf(model).save_changes.call(model, callbacks);
+      }
       let timer;
       held.add(save);
       model.save_changes = (callbacks) => {

@@ -11,7 +11,7 @@ from regwidgets.fitting.names import listing
 from regwidgets.widgets import theme
 
 NOTHING = "–"
-WHAT_IF = Markup('<span class="rw-what-if">What if</span> ')
+WHAT_IF = Markup('<span class="rw-what-if">What if:</span> ')
 
 
 def html(template: str, *values: object) -> Markup:

@@ -1,5 +1,8 @@
 """The main control of each of the other widgets."""
 
+import re
+
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.gestures import gliding, grab, headline, kernel_busy
@@ -97,6 +100,22 @@ def test_pause_step_and_running_the_cell_again(lab):
     lab.show("rw.CollinearityBootstrap()")
     lab.wait_for("not old.playing and not old._shim.players[0].playing")
     assert lab.value("old.frame") < 1000
+
+
+@pytest.mark.parametrize("scripted", [False, True])
+def test_reset_while_playing(lab, scripted):
+    widget = lab.show("rw.CollinearityBootstrap(more=True)")
+    widget.get_by_role("button", name="Play").click()
+    expect(widget.locator(".rw-sentence")).to_contain_text(re.compile(r"In resample \d\d"))
+    if scripted:
+        lab.execute("w.reset()")
+    else:
+        widget.get_by_role("button", name="Reset").click()
+    expect(widget.get_by_role("button", name="Play")).to_be_visible()
+    # A click sends whatever the browser still holds, so the step starts from the true frame.
+    widget.get_by_role("button", name="Step").click()
+    expect(widget.locator(".rw-sentence")).to_contain_text("In resample 1,")
+    assert lab.value("w.frame") == 1
 
 
 def test_ticking_terms_and_a_second_widget(lab):

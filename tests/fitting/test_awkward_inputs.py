@@ -250,3 +250,24 @@ def test_to_and_from_statsmodels(small):
 def test_bad_arguments(small, call, message):
     with pytest.raises(rw.ModelError, match=message):
         call(rw.fit("y ~ x + g", small))
+
+
+@pytest.mark.parametrize("terms", ["x + scale(z)", "x + C(g, Diff)", "x * center(z)"])
+def test_a_result_whose_coefficients_would_change_is_refused(small, terms):
+    data = small.assign(x=small.x.where(small.index != 7))
+    with pytest.raises(rw.ModelError, match="other numbers"):
+        as_model(smf.ols(f"y ~ {terms}", data).fit())
+
+
+def test_a_refit_after_a_penalty_is_refused(small):
+    result = smf.ols("y ~ x + z", small).fit_regularized(alpha=[0, 500, 0], refit=True)
+    with pytest.raises(rw.ModelError, match="penalty"):
+        as_model(result)
+
+
+@pytest.mark.parametrize(
+    "terms", ["x * g", "np.log(x) + I(z**2)", "x + C(g, Treatment('b'))", "center(x) + C(g, Sum)"]
+)
+def test_a_result_that_reads_the_same_is_accepted(small, terms):
+    result = smf.ols(f"y ~ {terms}", small).fit()
+    assert sorted(as_model(result).coefficients) == approx(sorted(result.params))

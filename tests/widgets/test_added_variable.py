@@ -196,6 +196,22 @@ def test_only_a_column_of_0_and_1_is_called_an_indicator(show, small, groups, co
         plot.move_point(0, x=1)
 
 
+@pytest.mark.parametrize(
+    ("formula", "opening"),
+    [("I(y - x) ~ x + z", "With z held fixed"), ("y ~ poly(x, 2)", "The coefficient of poly")],
+)
+def test_held_fixed_is_said_exactly_where_it_is_possible(show, small, formula, opening):
+    assert show(rw.AddedVariablePlot, formula, small).summary.startswith(opening)
+
+
+def test_the_last_row_of_the_reference_group_cannot_be_left_out(show, small):
+    data = small.assign(g=[*"abcbcbcb"])
+    plot = show(rw.AddedVariablePlot, "y ~ x + g", data, predictor="g[T.c]")
+    with pytest.raises(rw.ModelError, match="empty a group"):
+        plot.leave_out(0)
+    assert plot.model.n_rows == 8
+
+
 def test_the_smoother_follows_a_curve(show):
     x = np.linspace(-2, 2, 80)
     plot = show(rw.AddedVariablePlot, "y ~ x", {"x": x, "y": x**2}, smoother=True)
