@@ -107,8 +107,9 @@ class Sample:
 
     def intermediate(self, step: Callable[..., float], *earlier: float | Key | Question) -> Key:
         """Return a step's result as an input for `from_rounded`: a student may round it too."""
-        exact = step(*(entries(self._key(value).right)[""] for value in earlier))
-        results = self.from_rounded(step, *earlier)
+        keys = [self._key(value) for value in earlier]
+        exact = step(*(entries(key.right)[""] for key in keys))
+        results = self.from_rounded(step, *keys)
         precisions = (self.digits, self.digits + 1)
         shortened = {rounded(value, digits) for value in results for digits in precisions}
         return Key(exact, printed=[*results, *shortened])
