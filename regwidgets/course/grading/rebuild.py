@@ -97,6 +97,9 @@ def _fill(plan: Plan, slot: Slot, cell: Cell, as_left: bool) -> list[Piece]:
     if slot.role == "free" and syntax.same_text(cell.source) == slot.text:
         return [Piece(slot)]
     if slot.is_code and cell.kind != "code":
+        # The student may have switched it off. Work that is marked by hand stays in its place.
+        if as_left and not slot.is_marked:
+            return [Piece(slot), Piece(None, cell)]
         cell = Cell("code", re.sub(r"^```\w*$", "", cell.source, flags=re.MULTILINE))
     return [Piece(slot, cell)]
 

@@ -90,6 +90,14 @@ def test_cells_of_the_wrong_type(grade, student):
     assert "own type" in graded.notes
 
 
+def test_an_old_answer_that_was_switched_off_as_markdown(grade, student):
+    notebook = student(mean_answer=WRONG["mean_answer"])
+    notebook["mean_answer"].cell_type = "markdown"
+    graded = grade(notebook.add(RIGHT["mean_answer"], before="mean_answer"))
+    assert graded.score == FULL
+    assert "as the student left it" in graded.doubts
+
+
 def test_different_copies_of_an_answer_need_a_review(grade, student):
     graded = grade(student(mean_answer="mean = 0").paste("mean_answer", RIGHT["mean_answer"]))
     assert graded.score == FULL
