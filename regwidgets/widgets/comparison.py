@@ -127,7 +127,7 @@ class ModelComparison(RegressionWidget):
             larger, rss = text.told_apart(test.rss_reduced, test.rss_full)
             template = (
                 'F = <span class="rw-fraction"><i>(</i><span>({} − {}) / {}</span>'
-                "<i>) / (</i><span>{} / {}</span><i>)</i></span> = <b>{}</b>"
+                "<i>) / (</i><span>{} / {}</span><i>)</i></span> =\N{NO-BREAK SPACE}<b>{}</b>"
             )
             filled = larger, rss, test.df_num, rss, test.df_denom
             formula = text.html(template, *filled, text.number(test.f_value))
